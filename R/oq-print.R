@@ -1,0 +1,87 @@
+#' @export
+print.valpack_oq <- function(x, ...) {
+  writeLines(format(x, ...))
+  invisible(x)
+}
+
+#' @export
+format.valpack_oq <- function(x, ...) {
+  c(
+    cli::rule(left = "valpack operational qualification"),
+    describe_request(x$session),
+    describe_counts(x),
+    "",
+    format(x$summary, ...),
+    describe_rows(x$details, "fail", "Failures"),
+    describe_rows(x$details, "harness", "Not judged"),
+    describe_unexecuted(x)
+  )
+}
+
+describe_request <- function(session) {
+  c(
+    paste(session$r_version, "on", session$platform),
+    paste("evidence requested:", toString(session$types)),
+    paste("per-package timeout:", as_seconds(session$timeout)),
+    if (!is.null(session$unit_timeout)) paste("per-unit timeout:", as_seconds(session$unit_timeout)),
+    if (!is.null(session$max_topics)) {
+      sprintf("topics capped at %d per package; later topics have no row", session$max_topics)
+    }
+  )
+}
+
+describe_counts <- function(oq) {
+  count <- function(status) sum(oq$summary[[status]])
+  elapsed <- difftime(oq$session$ended, oq$session$started, units = "secs")
+  c(
+    cli::col_green(sprintf("pass: %d", count("pass"))),
+    (if (count("fail") > 0L) cli::col_red else identity)(sprintf("fail: %d", count("fail"))),
+    sprintf(
+      "skip: %d | harness (not judged): %d | total elapsed %s",
+      count("skip"), count("harness"), as_seconds(round(as.double(elapsed), 1L))
+    )
+  )
+}
+
+as_seconds <- function(seconds) {
+  if (is.infinite(seconds)) "none" else paste0(format(seconds, scientific = FALSE), "s")
+}
+
+describe_rows <- function(details, status, title, most = 5L) {
+  rows <- details[details$status == status, ]
+  if (!nrow(rows)) return(NULL)
+  shown <- utils::head(rows, most)
+  c(
+    "",
+    cli::rule(left = title),
+    rbind(
+      cli::style_bold(printable(sprintf(
+        "%s, %s, %s (%s)", shown$package, shown$type, shown$unit, shown$reason
+      ))),
+      vapply(shown$message, excerpt, "", USE.NAMES = FALSE)
+    ),
+    if (nrow(rows) > most) sprintf("... and %d more in `$results`.", nrow(rows) - most)
+  )
+}
+
+excerpt <- function(message, most = 6L) {
+  lines <- printable(strsplit(message, "\n", fixed = TRUE)[[1L]])
+  lines <- c(cli::ansi_strtrim(utils::head(lines, most), 300L), if (length(lines) > most) "...")
+  paste0("  ", lines, collapse = "\n")
+}
+
+# A package's text must not steer the terminal.
+printable <- function(text) gsub("[[:cntrl:]]", " ", cli::ansi_strip(text))
+
+# "0 failures" says nothing about these.
+unexecuted_packages <- function(oq) {
+  summary <- oq$summary
+  setdiff(summary$package, summary$package[summary$pass + summary$fail > 0L])
+}
+
+describe_unexecuted <- function(oq) {
+  packages <- unexecuted_packages(oq)
+  if (!length(packages)) return(NULL)
+  title <- cli::pluralize("Nothing was executed in {length(packages)} package{?s}")
+  c("", cli::rule(left = title), strwrap(toString(packages), cli::console_width()))
+}

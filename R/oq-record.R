@@ -1,0 +1,81 @@
+#' Run the code of installed packages and record what happened
+#'
+#' Runs each package's examples in child R processes, as `R CMD check` would, and gives every
+#' help topic a verdict. Each verdict is written to disk as soon as it is known.
+#'
+#' @section Verdicts:
+#' * `pass`: the code ran to its end. That shows that it is reachable, not that its numbers are
+#'   right.
+#' * `fail`: the code raised an error, crashed, or ended R with a status other than 0, both in the
+#'   package's order and alone.
+#' * `skip`: there was nothing to run, or it was all behind a guard such as `interactive()`, or it
+#'   needs a suggested package that is not installed.
+#' * `harness`: valpack could not judge it, for instance because time ran out. It says nothing
+#'   about the package.
+#'
+#' @param packages Names of installed packages.
+#' @param lib.loc The libraries in which to find `packages`. Their dependencies are looked for
+#'   there first, and then in [.libPaths()].
+#' @param types The kinds of evidence to collect: `"examples"`.
+#' @param max_topics The most help topics to take from each package, counting those without
+#'   examples. Topics past the cap get no row.
+#' @param timeout Seconds for each package and type: the wall time of its processes, added up.
+#'   Second attempts have a budget of their own, of the same size. `Inf` is no limit.
+#' @param ... Must be empty.
+#' @param jobs How many R processes to run at once. The default is the number of cores that this
+#'   process may use, and at most 2 under `R CMD check`.
+#' @param unit_timeout Seconds after which one unit is ended, so that the rest can go on.
+#' @param donttest Whether to run code inside `\donttest{}`.
+#' @param dir The folder for the journal and the logs. It must not hold a run already. The default
+#'   is a new folder under `tools::R_user_dir("valpack")`; see [oq_runs()].
+#' @param quiet Whether to hide the progress messages.
+#'
+#' @return A list of class `valpack_oq`:
+#' * `results`: a tibble with one row for each unit: `package`, `type`, `unit`, `status`,
+#'   `message` and `elapsed`, in seconds.
+#' * `summary`: a tibble of the counts for each package and type.
+#' * `session`: the settings, the machine, the times, and `dir`.
+#' * `details`: `results` with `reason`, `version`, `path`, `started`, `warnings` (a count) and
+#'   `log` (a file; see [oq_log()]).
+#' * `attempts`: every attempt at a unit, with its `role`.
+#'
+#' Errors have the class `valpack_error`.
+#' @export
+#' @examples
+#' oq <- oq_record("splines", max_topics = 3, dir = tempfile())
+#' oq
+#' oq$results
+oq_record <- function(packages,
+                      lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
+                      types = "examples", max_topics = NULL, timeout = 600, ...,
+                      jobs = NULL, unit_timeout = NULL, donttest = FALSE, dir = NULL,
+                      quiet = FALSE) {
+  check_no_dots(...)
+  check_flag(quiet)
+  settings <- list(
+    types = check_choices(types, evidence_types),
+    lib.loc = check_libraries(lib.loc),
+    max_topics = if (!is.null(max_topics)) check_count(max_topics),
+    timeout = check_seconds(timeout),
+    unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
+    jobs = if (is.null(jobs)) default_jobs() else check_count(jobs, most = 1024L),
+    donttest = check_flag(donttest)
+  )
+  packages <- locate_packages(check_strings(packages), settings$lib.loc)
+  dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
+  run_to_end(dir, new_request(packages, settings), quiet)
+  read_record(dir)
+}
+
+evidence_types <- "examples"
+
+default_jobs <- function() {
+  cores <- engine(rs_available_cores)
+  limit_is_set <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
+  if (limit_is_set || nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) min(cores, 2L) else cores
+}
+
+absolute_path <- function(path) {
+  path <- path.expand(path)
+  if (startsWith(path, "/")) path else file.path(getwd(), path)
+}

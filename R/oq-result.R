@@ -1,0 +1,44 @@
+# Makes a `valpack_oq` from a run's journal.
+
+read_record <- function(dir) {
+  dir <- normalizePath(dir)
+  record <- engine(rs_read_record, dir)
+  details <- as_table(record$details, details_columns)
+  attempts <- as_table(record$attempts, attempts_columns)
+  details$log <- in_folder(dir, details$log)
+  attempts$log <- in_folder(dir, attempts$log)
+
+  session <- record$request$session
+  # JSON has no infinity.
+  if (is.null(session$timeout)) session$timeout <- Inf
+  times <- list(started = as_utc(record$started), ended = as_utc(record$ended))
+  structure(
+    list(
+      results = details[names(results_columns)],
+      summary = as_table(record$summary, summary_columns),
+      session = c(session, times, dir = dir),
+      details = details,
+      attempts = attempts
+    ),
+    class = "valpack_oq"
+  )
+}
+
+in_folder <- function(dir, paths) {
+  paths[!is.na(paths)] <- file.path(dir, paths[!is.na(paths)])
+  paths
+}
+
+results_columns <- list(
+  package = "", type = "", unit = "", status = "", message = "", elapsed = 0
+)
+details_columns <- c(results_columns, list(
+  reason = "", version = "", path = "", started = .POSIXct(0), warnings = 0L, log = ""
+))
+summary_columns <- list(
+  package = "", type = "", pass = 0L, fail = 0L, skip = 0L, harness = 0L, elapsed = 0
+)
+attempts_columns <- list(
+  package = "", type = "", unit = "", attempt = 0L, role = "", status = "", reason = "",
+  message = "", started = .POSIXct(0), elapsed = 0, warnings = 0L, log = ""
+)

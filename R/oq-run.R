@@ -1,0 +1,48 @@
+# Drives a run in the engine, and shows its progress.
+
+run_to_end <- function(dir, request, quiet) {
+  scratch <- tempfile("valpack-", tmpdir = tempdir(check = TRUE))
+  dir.create(scratch, showWarnings = FALSE)
+  on.exit(unlink(scratch, recursive = TRUE, force = TRUE))
+  run <- engine(rs_run_start, dir, request, new_launch(request, normalizePath(scratch)))
+
+  progress <- list(done = FALSE)
+  on.exit(close_run(run, dir, progress$done), add = TRUE, after = FALSE)
+  show <- progress_display(request, quiet)
+  # The result needs it, and loading it now overlaps with the start of the children.
+  loadNamespace("tibble")
+  while (!progress$done) {
+    progress <- engine(rs_run_wait, run, 0.1)
+    show(progress)
+    # This is where R notices Ctrl-C.
+    Sys.sleep(0)
+  }
+}
+
+close_run <- function(run, dir, is_done) {
+  where <- "The finished units are in {.path {dir}}."
+  tryCatch(suspendInterrupts(engine(rs_run_close, run)), valpack_error = function(error) {
+    kind <- sub("valpack_error_", "", class(error)[[1L]])
+    abort(c("{conditionMessage(error)}", i = where), kind, dir = dir)
+  })
+  if (!is_done) cli::cli_alert_warning(paste("The run was stopped.", where))
+}
+
+# Returns a function that shows the engine's progress. The bar ends with the caller's frame.
+progress_display <- function(request, quiet, frame = parent.frame()) {
+  if (quiet || isTRUE(getOption("knitr.in.progress"))) return(function(progress) NULL)
+  types <- unlist(request$types)
+  packages <- vapply(request$packages, function(package) package$name, "")
+  batches <- paste(types, "for", rep(packages, each = length(types)))
+  bar <- if (cli::is_dynamic_tty()) {
+    format <- "{cli::pb_bar} {cli::pb_current}/{cli::pb_total} | {cli::pb_status} | {cli::pb_eta_str}"
+    cli::cli_progress_bar(format = format, auto_terminate = FALSE, .envir = frame)
+  }
+  function(progress) {
+    for (batch in batches[progress$begun + 1L]) cli::cli_alert_info("Running {batch}")
+    if (is.null(bar) || is.null(progress$total)) return()
+    counts <- unlist(progress$counts)
+    status <- paste(counts, names(counts), collapse = ", ")
+    cli::cli_progress_update(id = bar, set = sum(counts), total = progress$total, status = status)
+  }
+}

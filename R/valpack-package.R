@@ -1,0 +1,3 @@
+#' @keywords internal
+#' @useDynLib valpack, .registration = TRUE
+"_PACKAGE"

@@ -1,0 +1,103 @@
+# Evidence on absent packages: which were looked for, and which an error is tied to.
+
+absent_suggests <- function(path) {
+  fields <- readRDS(file.path(path, "Meta", "package.rds"))$DESCRIPTION[c("Suggests", "Enhances")]
+  entries <- unlist(strsplit(fields[!is.na(fields)], ",", fixed = TRUE))
+  not_installed(setdiff(trimws(sub("[(].*", "", entries)), c("", "R")))
+}
+
+not_installed <- function(packages) {
+  is_installed <- function(package) any(file.exists(file.path(.libPaths(), package, "DESCRIPTION")))
+  Filter(Negate(is_installed), unique(as.character(packages)))
+}
+
+# library(), requireNamespace(), `::` and system.file() all go through find.package(), and some
+# of them swallow the failure. Only packages with an absent suggestion are watched like this.
+watch_lookups <- function() {
+  original <- list2env(list(find.package = find.package), parent = baseenv())
+  watched <- function(package = NULL, ...) {
+    if (is.character(package) && !is.null(the$unit)) note_lookup(not_installed(package))
+    original$find.package(package, ...)
+  }
+  unlockBinding("find.package", baseenv())
+  assign("find.package", watched, baseenv())
+  lockBinding("find.package", baseenv())
+}
+
+note_lookup <- function(packages) {
+  the$unit$not_found <- union(the$unit$not_found, packages)
+  the$unit$just_not_found <- c(setdiff(the$unit$just_not_found, packages), packages)
+}
+
+# The packages that R's or rlang's condition gives as missing, also behind a rethrow.
+packages_in_condition <- function(error) {
+  if (!is.list(error) || !inherits(error, "condition")) return(character())
+  fields <- unclass(error)
+  named <- c(
+    if (inherits(error, "packageNotFoundError")) fields[["package"]],
+    if (inherits(error, "rlib_error_package_not_found")) fields[["pkg"]]
+  )
+  union(not_installed(sub("\\s*[(].*", "", named)), packages_in_condition(fields[["parent"]]))
+}
+
+# Reads the code on the stack, so that neither the wording nor the language of an error matters.
+packages_behind_error <- function() {
+  calls <- lapply(sys.calls(), `attributes<-`, NULL)
+  parents <- sys.parents()
+  script <- as_block(parse_or_null(the$unit$source$code))
+  packages <- packages_supplying_files(calls[[1L]], script)
+
+  raised <- Position(function(call) isTRUE(call_name(call) %in% raising), calls)
+  if (is.na(raised)) return(packages)
+  parent <- parents[[raised]]
+  scope <- if (parent > 0L) body(sys.function(parent))
+  frame <- sys.frame(parent)
+  # eval() and source() run the script's code in frames of their own.
+  if (is.null(scope) || !contains(scope, calls[[raised]])) scope <- script
+  condition <- if (call_name(calls[[raised]]) == "stopifnot") {
+    as.call(c(quote(all), unname(as.list(calls[[raised]])[-1L])))
+  } else {
+    enclosing_condition(scope, calls[[raised]])
+  }
+  union(packages, packages_tested_by(condition, scope, frame))
+}
+
+# The condition of the innermost `if` around a call.
+enclosing_condition <- function(code, call, condition = NULL) {
+  if (identical(code, call)) return(condition)
+  if (!is.call(code)) return(NULL)
+  parts <- parts_of(code)
+  if (identical(call_name(code), "if")) {
+    condition <- code[[2L]]
+    parts <- as.list(code)[-(1:2)]
+  }
+  for (part in parts) {
+    found <- enclosing_condition(part, call, condition)
+    if (!is.null(found)) return(found)
+  }
+  NULL
+}
+
+# The absent packages that a condition tests for, provided that it does nothing else.
+packages_tested_by <- function(condition, scope, frame) {
+  condition <- inline_probes(condition, scope, frame)
+  if (!is_inert(condition) || !any(all.names(condition) %in% package_probes)) return(character())
+  probes <- find_calls(condition, package_probes)
+  named <- unlist(c(strings_in(condition), lapply(probes, all.vars)))
+  named <- intersect(named, c(the$batch$absent, the$unit$not_found))
+  if (length(named)) named else utils::tail(the$unit$just_not_found, 1L)
+}
+
+# `path <- system.file("x.csv", package = "absent")` gives "", and what reads it then fails.
+packages_supplying_files <- function(call, script) {
+  arguments <- function(code) {
+    if (is.symbol(code)) code <- assigned_value(code, script)
+    if (!is.call(code) || isTRUE(call_name(code) %in% c("{", "if", "function"))) return(NULL)
+    if (identical(call_name(code), "system.file")) return(if (length(code) > 2L) code$package)
+    lapply(parts_of(code), arguments_of_value)
+  }
+  arguments_of_value <- function(code) if (is.call(code)) arguments(code)
+  if (isTRUE(call_name(call) %in% raising)) return(character())
+  found <- c(arguments(call), lapply(Filter(is.symbol, parts_of(call)), arguments))
+  intersect(unlist(Filter(is.character, unlist(found))), the$batch$absent)
+}

@@ -1,0 +1,44 @@
+# Describes an error for the engine.
+
+message_limit <- 8000L
+
+describe_condition <- function(error) {
+  call <- conditionCall(error)
+  list(
+    message = message_of(error),
+    call = if (is.call(call)) shorten(unmarked(deparse(call, nlines = 1L)), 120L),
+    raised_by = call_name(call),
+    classes = as.list(class(error)),
+    lacks = as.list(packages_in_condition(error))
+  )
+}
+
+# Runs while the frames that raised the error are still on the stack.
+describe_top_level_error <- function(error) {
+  described <- describe_condition(error)
+  if (identical(described$raised_by, "doTryCatch")) described$call <- NULL
+  if (!is.null(the$unit$last_warning)) described$warning <- message_of(the$unit$last_warning)
+  if (length(the$batch$absent)) {
+    described$unbound_name <- is_unbound_name(described$message)
+    if (!length(described$lacks)) described$lacks <- as.list(packages_behind_error())
+  }
+  described
+}
+
+# For errors that no handler saw, R's buffer is all there is.
+describe_last_error <- function() {
+  list(message = shorten(sub("^Error:? ", "", unmarked(trimws(as_utf8(geterrmessage())))), message_limit))
+}
+
+message_of <- function(condition) {
+  unreadable <- function(error) paste("a condition of class", class(condition)[[1L]])
+  tryCatch(shorten(conditionMessage(condition), message_limit), error = unreadable)
+}
+
+# R 4.2 has no condition classes for these, so compare with its own templates, as translated.
+is_unbound_name <- function(message) {
+  templates <- c("could not find function \"%s\"", "object '%s' not found")
+  parts <- strsplit(gettext(templates, domain = "R"), "%s", fixed = TRUE)
+  matches <- function(part) startsWith(message, part[[1L]]) && endsWith(message, part[[length(part)]])
+  any(vapply(parts, matches, NA))
+}

@@ -1,0 +1,81 @@
+# Lists a package's help topics and extracts their examples.
+
+list_examples <- function(batch) {
+  # Pages are read one at a time, where tools::Rd_db() would hold all of them at once.
+  pages <- new.env()
+  database <- file.path(batch$path, "help", batch$package)
+  if (file.exists(paste0(database, ".rdx"))) lazyLoad(database, pages)
+  topics <- names(pages)
+  topics <- topics[order(paste0(topics, ".Rd")[seq_along(topics)], method = "radix")]
+  if (!length(topics)) {
+    return(list(empty_unit("(none)", "The package has no installed help topics.")))
+  }
+  lapply(topics[seq_len(min(length(topics), batch$max_topics))], function(topic) {
+    on.exit(rm(list = topic, envir = pages))
+    example_unit(topic, pages[[topic]], batch)
+  })
+}
+
+empty_unit <- function(name, note, content = "empty") {
+  list(name = name, content = content, note = note)
+}
+
+example_unit <- function(topic, page, batch) {
+  section <- page[rd_tags(page) == "\\examples"]
+  if (!length(section)) return(empty_unit(topic, "The topic has no examples."))
+  section <- without_dontdiff(section[[1L]])
+  tags <- all_rd_tags(section)
+  withheld <- intersect(c("\\dontrun", if (!batch$donttest) "\\donttest"), tags)
+  withheld <- if (length(withheld)) paste(withheld, collapse = " and ")
+
+  code <- if ("\\Sexpr" %in% tags) {
+    # The macros are the package's code, and expect the default packages.
+    for (package in default_packages) library(package, character.only = TRUE)
+    tryCatch(example_code(page, section, batch$donttest), error = identity)
+  } else {
+    example_code(page, section, batch$donttest)
+  }
+  if (inherits(code, "error")) {
+    return(empty_unit(topic, paste("Error in \\Sexpr:", message_of(code)), "broken"))
+  }
+
+  unit <- script_unit(topic, code, group = "examples", withheld = withheld)
+  if (!is.null(unit)) {
+    unit
+  } else if (is.null(withheld)) {
+    empty_unit(topic, "The examples hold only comments.")
+  } else {
+    empty_unit(topic, sprintf("All the code is inside %s.", withheld), "withheld")
+  }
+}
+
+default_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "stats")
+
+# Gives Rd2ex() the examples alone, so that no macro elsewhere on the page can break them.
+example_code <- function(page, section, donttest) {
+  title <- structure(list(structure("-", Rd_tag = "TEXT")), Rd_tag = "\\title")
+  bare <- c(page[rd_tags(page) == "\\name"], list(title, section))
+  attributes(bare) <- attributes(page)
+  text <- rawConnection(raw(), "w")
+  on.exit(close(text))
+  tools::Rd2ex(bare, text, commentDonttest = !donttest)
+  code <- rawToChar(rawConnectionValue(text))
+  Encoding(code) <- "UTF-8"
+  gsub("(?s)^.*?### [*]{2} Examples\n+|\\s+$", "", as_utf8(code), perl = TRUE)
+}
+
+rd_tags <- function(nodes) vapply(nodes, function(node) c(attr(node, "Rd_tag"), "")[[1L]], "")
+
+all_rd_tags <- function(node) {
+  c(attr(node, "Rd_tag"), if (is.list(node)) unlist(lapply(node, all_rd_tags)))
+}
+
+# R before 4.4 does not know \dontdiff, and would leave the word in the code. Its braces can stay.
+without_dontdiff <- function(node) {
+  if (is.list(node)) {
+    node[] <- lapply(node, without_dontdiff)
+  } else if (identical(attr(node, "Rd_tag"), "UNKNOWN") && node == "\\dontdiff") {
+    node <- structure("", Rd_tag = "RCODE")
+  }
+  node
+}

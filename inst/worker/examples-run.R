@@ -1,0 +1,49 @@
+# Gives examples the conditions that R CMD check gives them.
+
+attach_for_examples <- function(batch) {
+  # Nobody reads the plots, so compressing them would be wasted time.
+  grDevices::pdf(paste0(batch$package, "-Ex.pdf"), encoding = "ISOLatin1", compress = FALSE)
+  the$par <- graphics::par(no.readonly = TRUE)
+  options(warn = 1)
+  attach_package(batch)
+  the$search <- search()
+  the$contrasts <- getOption("contrasts")
+}
+
+start_example <- function(unit) {
+  reset_session()
+  run_at_top_level(unit)
+}
+
+reset_session <- function() {
+  rm(list = names(globalenv()), envir = globalenv())
+  detach_additions()
+  options(warn = 1, contrasts = the$contrasts)
+  RNGkind("default", "default", "default")
+  set.seed(1)
+  dir.create(the$work, recursive = TRUE)
+  setwd(the$work)
+  tempdir(check = TRUE)
+  restore_par()
+  # Package code finds base's T and F first. Only code in the global environment finds these.
+  delayedAssign("T", stop("T used instead of TRUE", call. = FALSE), assign.env = .AutoloadEnv)
+  delayedAssign("F", stop("F used instead of FALSE", call. = FALSE), assign.env = .AutoloadEnv)
+}
+
+# From the front, so that a package goes before those that it depends on.
+detach_additions <- function() {
+  for (attempt in seq_along(search())) {
+    entries <- search()
+    added <- which(!entries %in% the$search | duplicated(entries, fromLast = TRUE))
+    if (!length(added)) return()
+    try(detach(pos = added[[1L]], force = TRUE))
+  }
+}
+
+restore_par <- function() {
+  if (grDevices::dev.cur() == 1L) return()
+  # A device of another size, left open by a topic, may refuse some of the settings.
+  try(silent = TRUE, {
+    if (!identical(graphics::par(no.readonly = TRUE), the$par)) graphics::par(the$par)
+  })
+}

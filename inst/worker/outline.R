@@ -1,0 +1,118 @@
+# Finds the guards in a unit's code, so that the engine can tell how much of it really ran.
+
+guard_prefix <- ".valpack_if_"
+
+# Calls that just run their first argument.
+wrappers <- c(
+  "(", "withAutoprint", "force", "local", "try", "invisible", "system.time",
+  "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"
+)
+
+# A unit that runs `code` at the top level, or NULL if there is only white space and comments.
+script_unit <- function(name, code, ...) {
+  starts <- gregexpr("(?<![[:alnum:]._])if[ \t]*[(]", code, perl = TRUE)[[1L]]
+  places <- (starts + attr(starts, "match.length"))[starts > 0L]
+  # Every match gets a marker for now. The parser then shows which of them are statements.
+  statements <- parse_or_null(marked(code, places, seq_along(places)))
+  if (!is.null(statements) && !length(statements)) return(NULL)
+
+  found <- list2env(list(script = as_block(statements), guards = list()))
+  works <- is.null(statements) || survey(found$script, found)$works
+  ids <- sort(vapply(found$guards, function(guard) guard$id, 0L))
+  code <- marked(code, places[ids], ids)
+  # After a dangling `x <-`, the next line of the script would complete the expression.
+  if (is.null(statements) && !is.null(parse_or_null(c(code, "NULL")))) code <- c(code, ";")
+
+  private <- list(
+    code = code, expressions = length(statements),
+    can_quit = any(quitting %in% all.names(statements)),
+    ends_in_quit = length(statements) > 0L && ends_in_quit(statements[[length(statements)]])
+  )
+  list(
+    name = name, content = "code", size = sum(nchar(code, "bytes")), works = works,
+    guards = as.list(found$guards), requires = as.list(found$requires), private = private, ...
+  )
+}
+
+marked <- function(code, places, ids) {
+  if (!length(places)) return(code)
+  pieces <- substring(code, c(1L, places), c(places - 1L, nchar(code)))
+  paste0(pieces, c(paste0(guard_prefix, ids, " <<- "), ""), collapse = "")
+}
+
+unmarked <- function(text) gsub(paste0(guard_prefix, "[0-9]+ <<- "), "", text)
+
+ends_in_quit <- function(statement) {
+  at_end <- sum(vapply(last_steps(statement), is_call_of, NA, quitting))
+  at_end > 0L && at_end == length(find_calls(statement, quitting))
+}
+
+# Says whether a statement does work when it is reached (`works`), and whether it can (`can_work`).
+# Guards and bare require() calls are collected in `found`.
+survey <- function(code, found, is_printed = TRUE) {
+  if (is_call_of(code, "{")) {
+    parts <- lapply(parts_of(code), survey, found, is_printed)
+    any_part <- function(field) any(vapply(parts, `[[`, NA, field))
+    list(works = any_part("works"), can_work = any_part("can_work"))
+  } else if (is_guard_candidate(code)) {
+    survey_if(code, found, is_printed)
+  } else if (is_wrapper(code)) {
+    survey(code[[2L]], found, is_printed)
+  } else if (is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]])) {
+    survey(code[[3L]], found, is_printed = FALSE)
+  } else {
+    if (is_printed && is_call_of(code, "require") && length(code) > 1L) {
+      found$requires <- c(found$requires, as.character(code[[2L]])[[1L]])
+    }
+    works <- if (is.symbol(code)) is_printed else !is_inert(code)
+    list(works = works, can_work = works)
+  }
+}
+
+is_guard_candidate <- function(code) {
+  is_call_of(code, "if") && is_call_of(code[[2L]], "<<-") &&
+    startsWith(deparse(code[[2L]][[2L]])[[1L]], guard_prefix)
+}
+
+# roxygen2 writes `(if (...) withAutoprint else force)({ ... })` for @examplesIf.
+is_wrapper <- function(code) {
+  is.call(code) && length(code) > 1L && nzchar(deparse(code[[2L]], nlines = 1L)) &&
+    (is_call_of(code, wrappers) || "withAutoprint" %in% all.names(code[[1L]]))
+}
+
+survey_if <- function(code, found, is_printed) {
+  condition <- code[[2L]][[3L]]
+  bodies <- list(code[[3L]], if (length(code) > 3L) code[[4L]])
+  available <- available_branch(inline_probes(condition, found$script))
+  branches <- lapply(1:2, function(side) {
+    branch <- survey(bodies[[side]], found, is_printed)
+    # `if (wrong) stop()` is a check that passed, not code that was left out.
+    is_check <- all(vapply(last_steps(bodies[[side]]), is_call_of, NA, c(raising[-2L], quitting)))
+    if (is_check && side != available) list(works = FALSE, can_work = FALSE) else branch
+  })
+  can_work <- vapply(branches, `[[`, NA, "can_work")
+  # An else that does other work is an alternative, unless it stands in for what is unavailable.
+  missed <- can_work & !rev(can_work) | 1:2 == available & !vapply(bodies, is.null, NA)
+
+  if (any(can_work | missed)) {
+    branch <- function(side) list(works = branches[[side]]$works, missed = missed[[side]])
+    found$guards[[length(found$guards) + 1L]] <- list(
+      id = as.integer(substring(code[[2L]][[2L]], nchar(guard_prefix) + 1L)),
+      condition = shorten(unmarked(paste(trimws(deparse(condition)), collapse = " ")), 200L),
+      when_true = branch(1L), when_false = branch(2L)
+    )
+    list(works = FALSE, can_work = TRUE)
+  } else {
+    works <- !is_inert(condition)
+    list(works = works, can_work = works)
+  }
+}
+
+# If a condition asks whether something is available, the branch that runs when it is: 1 or 2.
+available_branch <- function(condition) {
+  asks <- any(all.names(condition) %in% probes) || isFALSE(condition) ||
+    "NOT_CRAN" %in% strings_in(condition)
+  if (!asks) return(0L)
+  while (is_call_of(condition, c("(", "{", "&&", "||"))) condition <- condition[[2L]]
+  if (is_call_of(condition, "!")) 2L else 1L
+}

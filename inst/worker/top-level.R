@@ -1,0 +1,69 @@
+# Watches R's real top level for errors, and keeps R alive after one.
+#
+# Without options(error), R halts on any jump to its top level, so an unforeseen jump can never
+# pass for success. The option is therefore set only once an error is on its way there.
+
+watch_top_level <- function() {
+  if (!any(vapply(globalCallingHandlers(), identical, NA, on_condition))) {
+    globalCallingHandlers(condition = on_condition)
+  }
+  if (!"valpack" %in% getTaskCallbackNames()) addTaskCallback(after_expression, name = "valpack")
+}
+
+on_condition <- function(condition) {
+  unit <- the$unit
+  if (is.null(unit) || is_forked()) return()
+  # stop() halts on any condition. An error that is only signalled lets the code go on.
+  if (inherits(condition, "error") || identical(sys.function(-1L), stop) && is.null(unit$signalled)) {
+    if (is.null(unit$signalled)) unit$own_error_option <- getOption("error")
+    unit$signalled <- condition
+    options(error = as.call(list(on_top_level_error)))
+  } else if (inherits(condition, "warning")) {
+    unit$warnings <- unit$warnings + 1L
+    unit$last_warning <- condition
+  }
+}
+
+on_top_level_error <- function() {
+  options(error = NULL, echo = FALSE)
+  unit <- the$unit
+  if (is.null(unit$error)) unit$error <- describe_top_level_error(unit$signalled)
+  if (skip_rest_of_unit()) options(error = as.call(list(on_top_level_error)))
+}
+
+# stdin() is the script. If the unit has read all of it, R has to halt.
+skip_rest_of_unit <- function() {
+  repeat {
+    line <- readLines(stdin(), n = 1L, warn = FALSE)
+    if (!length(line)) return(FALSE)
+    if (identical(line, next_call)) break
+  }
+  write_lines(next_call, "script.R")
+  TRUE
+}
+
+after_expression <- function(expression, ...) {
+  unit <- the$unit
+  if (is.null(unit) || identical(expression, quote(.valpack_next()))) return(TRUE)
+  if (!is.null(getOption("error"))) unit$outlives_errors <- TRUE
+  if (!is.null(unit$signalled)) options(error = unit$own_error_option)
+  unit$expressions_done <- unit$expressions_done + 1L
+  unit$earlier_error_text <- geterrmessage()
+  unit$just_not_found <- character()
+  unit$signalled <- unit$last_warning <- NULL
+  TRUE
+}
+
+# With an error option in force, R also goes on after errors that no handler sees, such as an
+# overflow of the C stack. An expression is then missing from the count.
+note_unseen_error <- function(unit) {
+  outlives_errors <- isTRUE(unit$outlives_errors) || !is.null(getOption("error"))
+  is_short <- isTRUE(unit$expressions_done < unit$source$expressions)
+  if (is.null(unit$error) && outlives_errors && is_short) unit$error <- describe_last_error()
+}
+
+# If R halts on an error that no handler saw, the text is only in its buffer.
+halting_error <- function(unit) {
+  is_new <- !identical(geterrmessage(), unit$earlier_error_text)
+  if (is_new && !isTRUE(unit$source$can_quit)) describe_last_error()
+}

@@ -1,0 +1,99 @@
+//! R values to and from anything that serde can handle.
+//!
+//! A named list is an object and a list without names is an array. A vector of length one is a
+//! scalar, so R passes `as.list(x)` where an array is wanted. `NULL`, `NA` and `Inf` are null.
+
+use extendr_api::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use valpack_core::Error;
+
+use crate::Outcome;
+
+fn internal(error: impl ToString) -> Error {
+    Error::Internal(error.to_string())
+}
+
+/// Strings must be valid UTF-8 already. `engine()` in R sees to that.
+pub fn from_r<T: DeserializeOwned>(object: &Robj) -> Outcome<T> {
+    serde_json::from_value(value_of(object)?).map_err(internal)
+}
+
+pub fn to_r(value: &impl Serialize) -> Outcome<Robj> {
+    Ok(object_of(&serde_json::to_value(value).map_err(internal)?))
+}
+
+/// Turns rows into a named list of vectors. No rows give an empty list.
+pub fn columns(rows: &[impl Serialize]) -> Outcome<Robj> {
+    let (mut names, mut cells) = (Vec::new(), Vec::new());
+    for row in rows {
+        let Value::Object(fields) = serde_json::to_value(row).map_err(internal)? else {
+            return Err(internal("a row is not a struct"));
+        };
+        if names.is_empty() {
+            names = fields.keys().cloned().collect();
+            cells = vec![Vec::new(); names.len()];
+        }
+        cells.iter_mut().zip(fields).for_each(|(column, (_, cell))| column.push(cell));
+    }
+    Ok(List::from_pairs(names.iter().zip(cells.iter().map(|column| vector_of(column))).collect::<Vec<_>>()).into())
+}
+
+fn value_of(object: &Robj) -> Outcome<Value> {
+    let mut items: Vec<Value> = if object.is_null() {
+        return Ok(Value::Null);
+    } else if let Some(list) = object.as_list() {
+        let items = list.values().map(|item| value_of(&item)).collect::<Outcome<Vec<_>>>()?;
+        return Ok(match object.names() {
+            Some(names) => names.zip(items).collect(),
+            None => items.into(),
+        });
+    } else if let Some(strings) = object.as_str_iter() {
+        strings.map(|text| (!text.is_na()).then_some(text).into()).collect()
+    } else if let Some(flags) = object.as_logical_slice() {
+        flags.iter().map(|flag| (!flag.is_na()).then_some(flag.is_true()).into()).collect()
+    } else if let Some(integers) = object.as_integer_slice() {
+        integers.iter().map(|&integer| (!integer.is_na()).then_some(integer).into()).collect()
+    } else if let Some(reals) = object.as_real_slice() {
+        reals.iter().map(|&real| real.into()).collect()
+    } else {
+        return Err(internal(format!("cannot convert a value of type {:?}", object.rtype())));
+    };
+    Ok(if items.len() == 1 { items.remove(0) } else { items.into() })
+}
+
+fn object_of(value: &Value) -> Robj {
+    match value {
+        Value::Null => ().into(),
+        Value::Array(items) => vector_of(items),
+        Value::Object(fields) => {
+            let pairs = fields.iter().map(|(name, field)| (name, object_of(field)));
+            List::from_pairs(pairs.collect::<Vec<_>>()).into()
+        }
+        scalar => vector_of(std::slice::from_ref(scalar)),
+    }
+}
+
+/// An atomic vector if the items allow it, or else a list.
+fn vector_of(items: &[Value]) -> Robj {
+    let all = |is_kind: fn(&Value) -> bool| items.iter().all(|v| v.is_null() || is_kind(v));
+    let integer = |item: &Value| item.as_i64().and_then(|wide| i32::try_from(wide).ok());
+    if all(Value::is_boolean) {
+        let flag = |item: &Value| item.as_bool().map_or(Rbool::na(), Rbool::from);
+        items.iter().map(flag).collect::<Logicals>().into()
+    } else if items.iter().all(|item| item.is_null() || integer(item).is_some()) {
+        items.iter().map(|item| Rint::from(integer(item))).collect::<Integers>().into()
+    } else if all(Value::is_number) {
+        items.iter().map(|item| Rfloat::from(item.as_f64())).collect::<Doubles>().into()
+    } else if all(Value::is_string) {
+        let mut strings = Strings::new(items.len());
+        for (index, item) in items.iter().enumerate() {
+            let text = item.as_str().map(|text| Rstr::from(text.replace('\0', "\u{FFFD}")));
+            strings.set_elt(index, text.unwrap_or_else(Rstr::na));
+        }
+        strings.into()
+    } else {
+        List::from_values(items.iter().map(object_of)).into()
+    }
+}

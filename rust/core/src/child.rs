@@ -1,0 +1,175 @@
+//! One R child process, and the pipes to it.
+//!
+//! Commands, reports and output each have a named pipe. The worker opens its two by name for
+//! every message, so a unit that closes all connections cannot cut it off.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::stat::Mode;
+use serde::Deserialize;
+
+use crate::log::Log;
+use crate::observation::{Ending, Report};
+
+/// How to run children on this machine. It is not part of the record.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Launch {
+    pub r: PathBuf,
+    pub warden: PathBuf,
+    pub worker: PathBuf,
+    /// A folder that the caller deletes after the run.
+    pub scratch: PathBuf,
+    /// Changes to the caller's environment variables. `None` removes one.
+    pub env: BTreeMap<String, Option<String>>,
+    pub jobs: usize,
+}
+
+const BOOT: &str = "base::readRDS(base::Sys.getenv(\"VALPACK_WORKER\"))$boot()\n.valpack_next()\n";
+
+/// No less than a pipe holds, so that one pass empties it, yet bounded, so that a process that
+/// never stops printing cannot keep us from the clock.
+const READ_AT_ONCE: u64 = 1024 * 1024;
+
+pub enum Event {
+    Report(Report),
+    Gone(Ending),
+}
+
+pub struct Child {
+    warden: std::process::Child,
+    /// Closing this makes the warden kill the process. The exit status arrives on it.
+    lifeline: UnixStream,
+    commands: File,
+    reports: File,
+    output: File,
+    unread: Vec<u8>,
+    log: Log,
+    home: PathBuf,
+}
+
+impl Child {
+    /// `home` is a new folder for the pipes and R's temporary files. R starts in `work`.
+    pub fn spawn(launch: &Launch, home: PathBuf, work: &Path) -> io::Result<Self> {
+        fs::create_dir_all(home.join("tmp"))?;
+        fs::create_dir_all(work)?;
+        fs::write(home.join("script.R"), BOOT)?;
+        let commands = named_pipe(&home.join("commands"))?;
+        let reports = named_pipe(&home.join("reports"))?;
+        let output = named_pipe(&home.join("output"))?;
+        let printed = OpenOptions::new().write(true).open(home.join("output"))?;
+        let (lifeline, wardens_end) = UnixStream::pair()?;
+
+        let mut command = Command::new(&launch.warden);
+        for (name, value) in &launch.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        let warden = command
+            .arg(&launch.r)
+            .args(["--vanilla", "--no-echo", "-f"])
+            .arg(home.join("script.R"))
+            .current_dir(work)
+            .env("TMPDIR", home.join("tmp"))
+            .env("VALPACK_WORKER", &launch.worker)
+            .env("VALPACK_SCRATCH", &launch.scratch)
+            .env("VALPACK_HOME", &home)
+            .stdin(OwnedFd::from(wardens_end))
+            .stdout(printed.try_clone()?)
+            .stderr(printed)
+            // Out of reach of Ctrl-C and of signals to the caller's group.
+            .process_group(0)
+            .spawn()?;
+        let (unread, log) = Default::default();
+        Ok(Self { warden, lifeline, commands, reports, output, unread, log, home })
+    }
+
+    pub fn send(&mut self, command: &str) -> io::Result<()> {
+        self.commands.write_all(format!("{command}\n").as_bytes())
+    }
+
+    /// Collects output for up to `patience`, and returns at once when something happens.
+    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<Event>> {
+        let mut gone = false;
+        if !self.unread.contains(&b'\n') {
+            let mut pipes = [self.lifeline.as_fd(), self.reports.as_fd(), self.output.as_fd()]
+                .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+            let millis = u16::try_from(patience.as_millis() + 1).unwrap_or(u16::MAX);
+            match poll(&mut pipes, PollTimeout::from(millis)) {
+                Ok(_) | Err(nix::Error::EINTR) => gone = pipes[0].any() == Some(true),
+                Err(error) => return Err(error.into()),
+            }
+            // Reports first: the output that came before a report is then sure to be read.
+            read_ready(&self.reports, &mut self.unread)?;
+            self.collect_output()?;
+        }
+        if let Some(end) = self.unread.iter().position(|&byte| byte == b'\n') {
+            let line: Vec<u8> = self.unread.drain(..=end).collect();
+            return Ok(Some(Event::Report(serde_json::from_str(&String::from_utf8_lossy(&line))?)));
+        }
+        gone.then(|| self.ending().map(Event::Gone)).transpose()
+    }
+
+    /// Kills the process and all that it started, and waits until they are gone.
+    pub fn kill(&mut self) {
+        let _ = self.lifeline.shutdown(Shutdown::Write);
+        let _ = self.warden.wait();
+        let _ = self.collect_output();
+    }
+
+    /// What was printed since the last call.
+    pub fn take_log(&mut self) -> String {
+        std::mem::take(&mut self.log).into_text()
+    }
+
+    fn collect_output(&mut self) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        read_ready(&self.output, &mut bytes)?;
+        self.log.push(&bytes);
+        Ok(())
+    }
+
+    fn ending(&mut self) -> io::Result<Ending> {
+        let mut line = String::new();
+        self.lifeline.read_to_string(&mut line)?;
+        let (word, rest) = line.trim_end().split_once(' ').unwrap_or_default();
+        Ok(match (word, rest.parse()) {
+            ("exit", Ok(status)) => Ending::Exited(status),
+            ("signal", Ok(number)) => Ending::Signalled(number),
+            ("error", _) => Ending::Trouble(format!("R could not be started: {rest}")),
+            _ => Ending::Trouble("the process that watches R was killed".into()),
+        })
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = fs::remove_dir_all(&self.home);
+    }
+}
+
+/// Open for both reading and writing, so that neither side blocks in `open` or sees an end.
+fn named_pipe(path: &Path) -> io::Result<File> {
+    nix::unistd::mkfifo(path, Mode::S_IRUSR | Mode::S_IWUSR)?;
+    OpenOptions::new().read(true).write(true).custom_flags(nix::libc::O_NONBLOCK).open(path)
+}
+
+fn read_ready(pipe: &File, into: &mut Vec<u8>) -> io::Result<()> {
+    match pipe.take(READ_AT_ONCE).read_to_end(into) {
+        Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,61 @@
+//! What can stop the engine. A package's failure is never one of these: it is a verdict.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Cannot write to '{}': {source}.", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("Cannot read '{}': {source}.", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("'{}' already holds a run, and a run is never overwritten.", .0.display())]
+    Occupied(PathBuf),
+    #[error("Another process is writing the run in '{}'.", .0.display())]
+    Locked(PathBuf),
+    #[error("Line {line} of '{}' is damaged: {problem}.", path.display())]
+    Damaged { path: PathBuf, line: usize, problem: String },
+    #[error(
+        "'{}' has format version {found}, and this valpack reads up to version {known}. Upgrade valpack to open it.",
+        path.display()
+    )]
+    NewerFormat { path: PathBuf, found: u32, known: u32 },
+    #[error("valpack itself failed: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// A short name for programs. R makes it a condition class.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Write { source, .. } => match source.kind() {
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "disk_full",
+                _ => "write",
+            },
+            Self::Read { .. } => "read",
+            Self::Occupied(_) => "occupied",
+            Self::Locked(_) => "locked",
+            Self::Damaged { .. } => "damaged",
+            Self::NewerFormat { .. } => "format",
+            Self::Internal(_) => "internal",
+        }
+    }
+}
+
+/// Names the file in an I/O error.
+pub trait AtPath<T> {
+    fn writing(self, path: &Path) -> Result<T>;
+    fn reading(self, path: &Path) -> Result<T>;
+}
+
+impl<T> AtPath<T> for io::Result<T> {
+    fn writing(self, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Write { path: path.into(), source })
+    }
+
+    fn reading(self, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Read { path: path.into(), source })
+    }
+}

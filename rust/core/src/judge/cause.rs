@@ -1,0 +1,94 @@
+//! Tells an error that is a defect from one that an absent package or the network caused.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::among;
+use crate::observation::{Account, SeenError};
+use crate::verdict::{Reason, Verdict};
+
+pub fn of_error(
+    error: &SeenError,
+    requires: &[String],
+    absent: &[String],
+    account: &Account,
+) -> Verdict {
+    let text = error_text(error);
+    match blamed_packages(error, requires, absent, account) {
+        Some(packages) => missing(&packages, &text),
+        None if is_network(error) => Verdict::new(Reason::Network, text),
+        None => Verdict::new(Reason::Error, text),
+    }
+}
+
+pub fn error_text(error: &SeenError) -> String {
+    match &error.call {
+        Some(call) => format!("Error in {call}: {}", error.message),
+        None => format!("Error: {}", error.message),
+    }
+}
+
+pub fn missing(packages: &[&str], detail: &str) -> Verdict {
+    let subject = match packages {
+        [one] => format!("package {one} is"),
+        several => format!("packages {} are", several.join(", ")),
+    };
+    let message = format!("The suggested {subject} not installed. {detail}");
+    Verdict::new(Reason::MissingSuggests, message.trim_end())
+}
+
+/// A failed look-up alone is not enough, since code often falls back and then fails for another
+/// cause. Nor is a name in the message. The error has to be tied to the look-up.
+fn blamed_packages<'a>(
+    error: &SeenError,
+    requires: &[String],
+    absent: &'a [String],
+    account: &Account,
+) -> Option<Vec<&'a str>> {
+    if !error.lacks.is_empty() {
+        // Where an undeclared package is lacking too, installing the suggested one would not help.
+        let all_suggested = error.lacks.iter().all(|name| absent.contains(name));
+        return among(&error.lacks, absent).filter(|_| all_suggested);
+    }
+    let looked_up = account.just_not_found.iter().chain(&account.not_found_at_load);
+    let named = looked_up.filter(|name| names_package(&error.message, name));
+    let required = account.not_found.iter();
+    let required = required.filter(|name| error.unbound_name && requires.contains(name));
+    among(&named.chain(required).cloned().collect::<Vec<_>>(), absent)
+}
+
+fn names_package(message: &str, package: &str) -> bool {
+    message
+        .split(|c: char| !(c.is_ascii_alphanumeric() || c == '.' || c == '_'))
+        .any(|word| word.trim_end_matches('.') == package)
+}
+
+fn is_network(error: &SeenError) -> bool {
+    const FUNCTIONS: [&str; 8] = [
+        "socketConnection",
+        "make.socket",
+        "curlGetHeaders",
+        "curl_fetch_memory",
+        "curl_fetch_disk",
+        "curl_fetch_stream",
+        "curl_download",
+        "nslookup",
+    ];
+    static WORDING: LazyLock<Regex> = LazyLock::new(|| {
+        let phrases = [
+            r"cannot open (the connection to|URL) .(https?|ftps?)://",
+            r"download from .(https?|ftps?)://",
+            r"(could not|couldn't|failed to|unable to) (resolve (host|proxy)|connect to)",
+            r"connection (refused|timed out|reset by peer)",
+            r"network is unreachable|timeout was reached",
+        ];
+        Regex::new(&format!("(?i){}", phrases.join("|"))).expect("the pattern is valid")
+    });
+    let is_class = |class: &String| class.starts_with("curl_error") || class == "httr2_failure";
+    error.classes.iter().any(is_class)
+        || error.raised_by.as_deref().is_some_and(|name| FUNCTIONS.contains(&name))
+        || WORDING.is_match(&error.message)
+        || error.message.starts_with("cannot open")
+            && error.warning.as_deref().is_some_and(|warning| WORDING.is_match(warning))
+}

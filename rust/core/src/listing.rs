@@ -1,0 +1,71 @@
+//! The units of one batch, as a worker found them by reading the package.
+
+use serde::Deserialize;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Listing {
+    pub units: Vec<Unit>,
+    /// Packages that are declared in Suggests or Enhances and are not installed.
+    pub absent_suggests: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Unit {
+    pub name: String,
+    #[serde(flatten)]
+    pub content: Content,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(tag = "content", rename_all = "snake_case")]
+pub enum Content {
+    Code(Code),
+    /// There is nothing to run, and `note` says why.
+    Empty { note: String },
+    /// There is only code that its author excluded from checks.
+    Withheld { note: String },
+    /// The package's own code failed while it produced this unit.
+    Broken { note: String },
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Code {
+    /// Neighbours in one group share a process. A unit in no group gets its own.
+    pub group: Option<String>,
+    /// Bytes of code: a guess at the running time, for ordering only.
+    pub size: u64,
+    /// Some statement outside every guard does more than set the scene.
+    pub works: bool,
+    pub guards: Vec<Guard>,
+    /// Packages that a `require()` statement loads without looking at the result.
+    pub requires: Vec<String>,
+    /// What holds code that is excluded from checks, such as `\dontrun`.
+    pub withheld: Option<String>,
+}
+
+/// An `if` statement whose outcome the worker watches.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Guard {
+    pub id: u32,
+    pub condition: String,
+    pub when_true: Branch,
+    pub when_false: Branch,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+pub struct Branch {
+    /// Taking this branch does work, whatever the guards inside it decide.
+    pub works: bool,
+    /// Not taking it leaves part of the unit unrun.
+    pub missed: bool,
+}
+
+impl Unit {
+    pub fn code(&self) -> Option<&Code> {
+        match &self.content {
+            Content::Code(code) => Some(code),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What the user asked for. It opens the journal.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub packages: Vec<Package>,
+    /// Kinds of evidence. Only the worker knows what each one means.
+    pub types: Vec<String>,
+    pub limits: Limits,
+    /// Settings and facts about the machine, kept for the record as R gave them.
+    pub session: serde_json::Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    pub path: PathBuf,
+}
+
+/// In seconds. `None` is no limit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub timeout: Option<f64>,
+    pub unit_timeout: Option<f64>,
+}
+
+/// A batch is one package and one type. Batches are numbered in the order of the record's rows.
+pub type BatchId = usize;
+
+impl Request {
+    pub fn batch_count(&self) -> usize {
+        self.packages.len() * self.types.len()
+    }
+
+    pub fn batch(&self, id: BatchId) -> (&Package, &str) {
+        let types = self.types.len();
+        (&self.packages[id / types], &self.types[id % types])
+    }
+}

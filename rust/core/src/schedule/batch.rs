@@ -1,0 +1,326 @@
+//! The lanes and the time budget of one package and type.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::lane::{Lane, LaneId, Purpose, Running};
+use super::progress::{Finding, Progress};
+use crate::journal::{Role, Row};
+use crate::judge;
+use crate::listing::Listing;
+use crate::record::LOAD_ROW;
+use crate::request::{BatchId, Limits};
+use crate::verdict::{Reason, Verdict};
+
+/// Replays may run each unit this many times on average, which keeps their cost linear.
+const REPLAYS_PER_UNIT: usize = 6;
+
+/// The next attempt of a lane. `unit` is an index into the listing.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub unit: usize,
+    pub role: Role,
+    pub attempt: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// The process can take another unit.
+    pub survived: bool,
+    pub elapsed: Duration,
+}
+
+#[derive(Debug, Default)]
+struct Runnable {
+    index: usize,
+    shares_process: bool,
+    progress: Progress,
+    attempts: u32,
+    /// It ends a shared process, or never ends, so nothing can be run after it.
+    fatal: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Batch {
+    id: BatchId,
+    listing: Arc<Listing>,
+    limits: Limits,
+    size: u64,
+    units: Vec<Runnable>,
+    /// Units that await their first run and are in no lane, and failures to run alone.
+    backlog: VecDeque<usize>,
+    retries: VecDeque<usize>,
+    suspects: usize,
+    replay_allowance: usize,
+    lanes: BTreeMap<LaneId, Lane>,
+    spent: [Duration; 2],
+    /// How long it took to start R and attach the package, once that has worked.
+    start_up: Option<Duration>,
+    /// The package failed to attach beside another process of its own.
+    must_run_singly: bool,
+    failed_attaches: u32,
+    /// The count and the total time of the attempts so far.
+    finished: (u32, Duration),
+    rows: Vec<Row>,
+}
+
+impl Batch {
+    pub fn new(id: BatchId, listing: Listing, limits: Limits) -> Self {
+        let listing = Arc::new(listing);
+        let mut batch = Self { id, listing: listing.clone(), limits, ..Self::default() };
+        for (index, unit) in listing.units.iter().enumerate() {
+            if let Some(code) = unit.code() {
+                batch.size += code.size;
+                batch.backlog.push_back(batch.units.len());
+                let shares_process = code.group.is_some();
+                batch.units.push(Runnable { index, shares_process, ..Runnable::default() });
+            } else if let Some(verdict) = judge::without_running(&unit.content) {
+                batch.rows.push(Row { batch: id, unit: unit.name.clone(), verdict, attempt: None });
+            }
+        }
+        batch.replay_allowance = REPLAYS_PER_UNIT * batch.units.len().max(20);
+        batch
+    }
+
+    pub fn listing(&self) -> Arc<Listing> {
+        self.listing.clone()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The rows that were settled since the last call.
+    pub fn take_rows(&mut self) -> Vec<Row> {
+        std::mem::take(&mut self.rows)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.lanes.is_empty()
+            && self.backlog.is_empty()
+            && self.retries.is_empty()
+            && self.suspects == 0
+    }
+
+    pub fn can_start(&self) -> bool {
+        !self.backlog.is_empty() && self.lanes.is_empty()
+    }
+
+    pub fn start(&mut self, id: LaneId, now: Duration) {
+        let todo = std::mem::take(&mut self.backlog);
+        self.lanes.insert(id, Lane::new(Purpose::First, todo, now));
+    }
+
+    /// Opens a lane for later attempts, if any are due.
+    ///
+    /// They wait for the first runs to end. A second process of the same package could
+    /// otherwise disturb those, or fail because of them.
+    pub fn follow_up(&mut self, id: LaneId, now: Duration) -> bool {
+        let only_alone = self.lanes.values().all(|lane| lane.purpose == Purpose::Alone);
+        let has_room = if self.must_run_singly { self.lanes.is_empty() } else { only_alone };
+        let lane = if !has_room || !self.backlog.is_empty() {
+            return false;
+        } else if self.suspects > 0 {
+            Lane::new(Purpose::Replay, VecDeque::new(), now)
+        } else if let Some(unit) = self.retries.pop_front() {
+            Lane::new(Purpose::Alone, [unit].into(), now)
+        } else {
+            return false;
+        };
+        self.lanes.insert(id, lane);
+        true
+    }
+
+    /// The lane with the most time ahead of it, if half of that is worth a start of R.
+    pub fn offer(&self, now: Duration) -> Option<(Duration, LaneId)> {
+        let start_up = self.start_up.filter(|_| !self.must_run_singly)?;
+        let first_runs = self.lanes.iter().filter(|(_, lane)| lane.purpose == Purpose::First);
+        let offers = first_runs.filter_map(|(&id, lane)| {
+            let so_far = now.saturating_sub(lane.running?.since).saturating_sub(start_up);
+            let (count, total) = self.finished;
+            let ahead = (total + so_far) / (count + 1) * lane.todo.len() as u32;
+            (!lane.todo.is_empty()).then_some((ahead + so_far, id))
+        });
+        offers.max().filter(|&(ahead, _)| ahead > 2 * start_up)
+    }
+
+    pub fn split(&mut self, donor: LaneId, id: LaneId, now: Duration) {
+        let todo = &mut self.lane(donor).todo;
+        let back_half = todo.split_off(todo.len() / 2);
+        self.lanes.insert(id, Lane::new(Purpose::First, back_half, now));
+    }
+
+    /// The lane's next attempt. `None` closes the lane.
+    pub fn next(&mut self, id: LaneId, now: Duration) -> Option<Step> {
+        self.charge(now);
+        if self.lane(id).todo.is_empty() {
+            self.plan_replay(id);
+        }
+        if let Some(limit) = self.expired(id, now) {
+            self.abandon_lane(id, &format!("{limit} had run out."));
+        }
+        let Some(unit) = self.lane(id).todo.pop_front() else {
+            self.lanes.remove(&id);
+            return None;
+        };
+        let lane = &self.lanes[&id];
+        let in_order = lane
+            .in_order_to
+            .is_some_and(|from| self.units[from..unit].iter().all(|skipped| skipped.fatal));
+        let role = match lane.purpose {
+            Purpose::Alone => Role::Alone,
+            Purpose::Replay if !self.units[unit].progress.is_suspect() => Role::Predecessor,
+            Purpose::First if !in_order => Role::OutOfOrder,
+            Purpose::First | Purpose::Replay => Role::InOrder,
+        };
+        let lane = self.lane(id);
+        lane.in_order_to = (in_order || lane.purpose == Purpose::Replay).then_some(unit + 1);
+        lane.running = Some(Running { unit, role, since: now });
+        let Runnable { index, attempts, .. } = self.units[unit];
+        Some(Step { unit: index, role, attempt: attempts + 1 })
+    }
+
+    /// Names the budget of this lane, if it has run out.
+    pub fn expired(&mut self, id: LaneId, now: Duration) -> Option<String> {
+        self.charge(now);
+        let (timeout, budget) = (self.limits.timeout?, self.lanes[&id].budget());
+        let whose = ["the package's time budget", "the time budget for second attempts"][budget];
+        (self.spent[budget].as_secs_f64() >= timeout).then(|| format!("{whose} of {timeout} s"))
+    }
+
+    pub fn attached(&mut self, start_up: Duration) {
+        self.start_up.get_or_insert(start_up);
+    }
+
+    /// Numbers the attempts of the `(load)` row.
+    pub fn count_failed_attach(&mut self) -> u32 {
+        self.failed_attaches += 1;
+        self.failed_attaches
+    }
+
+    /// The lane's process ended, with this verdict, before it had the package attached.
+    pub fn not_attached(&mut self, id: LaneId, verdict: Verdict) {
+        let has_company = self.lanes.len() > 1;
+        let lane = self.lane(id);
+        let unit = lane.running.take().expect("a lane attaches for a unit").unit;
+        lane.todo.push_front(unit);
+        lane.in_order_to = None;
+        if verdict.reason == Reason::LoadError && has_company {
+            // The package may hold a lock or a port, so this proves nothing.
+            let (todo, purpose) = (std::mem::take(&mut lane.todo), lane.purpose);
+            self.must_run_singly = true;
+            match purpose {
+                Purpose::First => self.backlog.extend(todo),
+                Purpose::Alone => self.retries.extend(todo),
+                Purpose::Replay => {}
+            }
+            self.backlog.make_contiguous().sort_unstable();
+        } else if verdict.reason == Reason::LoadError && self.start_up.is_none() {
+            self.abandon_lane(id, "the package could not be attached.");
+            self.rows.push(Row { batch: self.id, unit: LOAD_ROW.into(), verdict, attempt: Some(1) });
+        } else {
+            let why = format!("a new R process did not attach the package. {}", verdict.message);
+            self.abandon_lane(id, &why);
+        }
+    }
+
+    pub fn finished(&mut self, id: LaneId, outcome: Outcome) {
+        let lane = self.lanes.get_mut(&id).expect("the lane is open");
+        let Running { unit, role, .. } = lane.running.take().expect("a unit is running");
+        let was_alone = lane.finished == 0;
+        lane.finished += 1;
+
+        let state = &mut self.units[unit];
+        let lost_process = state.shares_process && !outcome.survived;
+        let endless = matches!(outcome.verdict.reason, Reason::Timeout | Reason::Killed);
+        state.attempts += 1;
+        state.fatal = lost_process || endless;
+        if lost_process && lane.remembered > 0 {
+            lane.in_order_to = None;
+            if lane.purpose == Purpose::Replay {
+                lane.todo.clear();
+            }
+        }
+        lane.remembered = if outcome.survived { lane.remembered + 1 } else { 0 };
+
+        self.finished = (self.finished.0 + 1, self.finished.1 + outcome.elapsed);
+        let finding = Finding { verdict: outcome.verdict, attempt: Some(state.attempts) };
+        self.advance(unit, |progress| progress.attempted(role, was_alone, finding));
+    }
+
+    /// Lets a lane that is still in order go on through the suspects ahead of it.
+    fn plan_replay(&mut self, id: LaneId) {
+        let lane = &self.lanes[&id];
+        let is_replay = |(&other, lane): (&LaneId, &Lane)| other != id && lane.purpose == Purpose::Replay;
+        let Some(from) = lane.in_order_to else { return };
+        if self.suspects == 0 || lane.purpose == Purpose::Alone || self.lanes.iter().any(is_replay) {
+            return;
+        }
+        let tried = (from..self.units.len()).take_while(|&at| !self.units[at].progress.is_waiting());
+        let suspects: Vec<_> = tried.filter(|&at| self.units[at].progress.is_suspect()).collect();
+        // One pass serves all the suspects that can be survived. Any other needs a pass of its own.
+        let survivable = suspects.iter().rfind(|&&at| !self.units[at].fatal);
+        let Some(&last) = survivable.or(suspects.first()) else { return };
+        let todo: VecDeque<_> = (from..last).filter(|&at| !self.units[at].fatal).collect();
+
+        if let Some(left) = self.replay_allowance.checked_sub(todo.len()) {
+            self.replay_allowance = left;
+            let lane = self.lane(id);
+            (lane.purpose, lane.todo) = (Purpose::Replay, todo);
+            lane.todo.push_back(last);
+        } else {
+            suspects.into_iter().for_each(|unit| self.give_up_replaying(unit));
+        }
+    }
+
+    /// So many units end R that we stop restarting for each. Those are judged by a run alone.
+    fn give_up_replaying(&mut self, unit: usize) {
+        let fatal = self.units[unit].fatal;
+        self.advance(unit, |progress| match progress.clone() {
+            Progress::Suspect { failure, .. } if fatal => {
+                progress.attempted(Role::InOrder, false, failure)
+            }
+            _ => progress.abandon("too many of those end R."),
+        });
+    }
+
+    fn abandon_lane(&mut self, id: LaneId, why: &str) {
+        let lane = self.lane(id);
+        let (todo, purpose) = (std::mem::take(&mut lane.todo), lane.purpose);
+        lane.in_order_to = None;
+        for unit in todo {
+            if purpose != Purpose::Replay || self.units[unit].progress.is_suspect() {
+                self.advance(unit, |progress| progress.abandon(why));
+            }
+        }
+    }
+
+    /// Applies a change to a unit's progress, and keeps the books on it.
+    fn advance(&mut self, unit: usize, change: impl FnOnce(&mut Progress) -> Option<Finding>) {
+        let Runnable { index, progress, .. } = &mut self.units[unit];
+        let had_failed = matches!(progress, Progress::Failed(_));
+        self.suspects -= usize::from(progress.is_suspect());
+        let row = change(progress);
+        self.suspects += usize::from(progress.is_suspect());
+        if !had_failed && matches!(progress, Progress::Failed(_)) {
+            self.retries.push_back(unit);
+        }
+        if let Some(Finding { verdict, attempt }) = row {
+            let unit = self.listing.units[*index].name.clone();
+            self.rows.push(Row { batch: self.id, unit, verdict, attempt });
+        }
+    }
+
+    fn charge(&mut self, now: Duration) {
+        for lane in self.lanes.values_mut() {
+            self.spent[lane.budget()] += now.saturating_sub(lane.charged_to);
+            lane.charged_to = now;
+        }
+    }
+
+    fn lane(&mut self, id: LaneId) -> &mut Lane {
+        self.lanes.get_mut(&id).expect("the lane is open")
+    }
+}

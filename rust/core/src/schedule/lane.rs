@@ -1,0 +1,59 @@
+//! One lane's place in its batch. Units are named by their position among the runnable ones.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::journal::Role;
+
+pub type LaneId = u64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Gives units their first run.
+    First,
+    /// Runs units that failed out of order once more, after their predecessors.
+    Replay,
+    /// Runs one failed unit alone.
+    Alone,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Running {
+    pub unit: usize,
+    pub role: Role,
+    pub since: Duration,
+}
+
+#[derive(Debug)]
+pub struct Lane {
+    pub purpose: Purpose,
+    pub todo: VecDeque<usize>,
+    pub running: Option<Running>,
+    /// While this is set, the lane holds the effects of all the units before this position,
+    /// except those that cannot be survived.
+    pub in_order_to: Option<usize>,
+    /// Units run so far, and how many of them the present process remembers.
+    pub finished: usize,
+    pub remembered: usize,
+    /// Time up to here has been taken from the budget.
+    pub charged_to: Duration,
+}
+
+impl Lane {
+    pub fn new(purpose: Purpose, todo: VecDeque<usize>, now: Duration) -> Self {
+        Self {
+            purpose,
+            todo,
+            running: None,
+            in_order_to: Some(0),
+            finished: 0,
+            remembered: 0,
+            charged_to: now,
+        }
+    }
+
+    /// First runs draw on one budget, and all later attempts on a second.
+    pub fn budget(&self) -> usize {
+        usize::from(self.purpose != Purpose::First)
+    }
+}

@@ -1,0 +1,82 @@
+//! One unit's way from its first attempt to its row: the rules on attempts.
+
+use crate::journal::Role;
+use crate::verdict::{Reason, Status, Verdict};
+
+/// A verdict, and the number of the attempt that gave it.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub verdict: Verdict,
+    pub attempt: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum Progress {
+    #[default]
+    Waiting,
+    /// It failed out of order, which may be our doing. It has to run after its predecessors.
+    Suspect { failure: Finding, was_alone: bool },
+    /// It failed in order, and has to run alone.
+    Failed(Finding),
+    Judged,
+}
+
+impl Progress {
+    /// Takes in an attempt, and returns the unit's row if that settles it.
+    pub fn attempted(&mut self, role: Role, was_alone: bool, new: Finding) -> Option<Finding> {
+        let failed = new.verdict.status() == Status::Fail;
+        let (next, row) = match (std::mem::take(self), role) {
+            (Self::Failed(first), Role::Alone) => (Self::Judged, Some(second_opinion(first, new))),
+            (unchanged, Role::Predecessor | Role::Alone) => (unchanged, None),
+            (_, _) if !failed => (Self::Judged, Some(new)),
+            (_, Role::OutOfOrder) => (Self::Suspect { failure: new, was_alone }, None),
+            (Self::Suspect { was_alone: true, .. }, _) => (Self::Judged, Some(new)),
+            (_, _) if was_alone => (Self::Judged, Some(new)),
+            (_, Role::InOrder) => (Self::Failed(new), None),
+        };
+        *self = next;
+        row
+    }
+
+    /// The row of a unit whose next attempt will not take place, for the reason `why`.
+    pub fn abandon(&mut self, why: &str) -> Option<Finding> {
+        let not_reached = |message, attempt| Finding {
+            verdict: Verdict::new(Reason::NotReached, message),
+            attempt,
+        };
+        match std::mem::replace(self, Self::Judged) {
+            Self::Waiting => Some(not_reached(format!("Never started: {why}"), None)),
+            Self::Suspect { failure, .. } => {
+                let message = format!(
+                    "Never run after the units before it: {why} Without them it gave: {}",
+                    failure.verdict.message
+                );
+                Some(not_reached(message, failure.attempt))
+            }
+            Self::Failed(failure) => Some(failure),
+            Self::Judged => None,
+        }
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        matches!(self, Self::Waiting)
+    }
+
+    pub fn is_suspect(&self) -> bool {
+        matches!(self, Self::Suspect { .. })
+    }
+}
+
+/// Retrying never buys a pass.
+fn second_opinion(first: Finding, alone: Finding) -> Finding {
+    let how = match alone.verdict.status() {
+        Status::Fail | Status::Harness => return first,
+        // A package may look for a suggestion once and then remember the answer.
+        Status::Skip if alone.verdict.reason == Reason::MissingSuggests => return alone,
+        Status::Skip => "was skipped",
+        Status::Pass => "passed",
+    };
+    let message =
+        format!("Failed in the package's order and {how} alone. {}", first.verdict.message);
+    Finding { verdict: Verdict::new(Reason::Inconsistent, message), ..first }
+}

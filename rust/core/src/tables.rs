@@ -1,0 +1,114 @@
+//! The record as flat rows, from which R makes its tibbles.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::journal::{Attempt, Role};
+use crate::record::Record;
+use crate::verdict::{Counts, Reason, Status};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Tables<'a> {
+    pub details: Vec<Detail<'a>>,
+    pub summary: Vec<Summary<'a>>,
+    pub attempts: Vec<AttemptRow<'a>>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Place<'a> {
+    pub package: &'a str,
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Detail<'a> {
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    pub unit: &'a str,
+    pub status: Status,
+    pub message: String,
+    pub elapsed: f64,
+    pub reason: Reason,
+    pub version: &'a str,
+    pub path: &'a Path,
+    pub started: Option<f64>,
+    pub warnings: Option<u32>,
+    pub log: Option<&'a str>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary<'a> {
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub elapsed: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AttemptRow<'a> {
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    pub unit: &'a str,
+    pub attempt: u32,
+    pub role: Role,
+    pub status: Status,
+    pub reason: Reason,
+    pub message: &'a str,
+    pub started: f64,
+    pub elapsed: f64,
+    pub warnings: u32,
+    pub log: &'a str,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(record: &'a Record) -> Self {
+        let mut tables = Self::default();
+        for (id, batch) in record.batches.iter().enumerate() {
+            let (package, kind) = record.request.batch(id);
+            let place = Place { package: &package.name, kind };
+            let (mut counts, mut total) = (Counts::default(), 0.0);
+            for unit in record.units(batch) {
+                let elapsed = unit.shown.map_or(0.0, |attempt| attempt.elapsed);
+                counts.add(unit.verdict.status());
+                total += elapsed;
+                tables.attempts.extend(unit.attempts.iter().map(|one| AttemptRow::of(place, one)));
+                tables.details.push(Detail {
+                    place,
+                    unit: unit.name,
+                    status: unit.verdict.status(),
+                    reason: unit.verdict.reason,
+                    message: unit.verdict.message,
+                    elapsed,
+                    version: &package.version,
+                    path: &package.path,
+                    started: unit.shown.map(|attempt| attempt.started),
+                    warnings: unit.shown.map(|attempt| attempt.warnings),
+                    log: unit.shown.map(|attempt| attempt.log.as_str()),
+                });
+            }
+            tables.summary.push(Summary { place, counts, elapsed: (total * 1e3).round() / 1e3 });
+        }
+        tables
+    }
+}
+
+impl<'a> AttemptRow<'a> {
+    fn of(place: Place<'a>, attempt: &'a Attempt) -> Self {
+        Self {
+            place,
+            unit: &attempt.unit,
+            attempt: attempt.number,
+            role: attempt.role,
+            status: attempt.verdict.status(),
+            reason: attempt.verdict.reason,
+            message: &attempt.verdict.message,
+            started: attempt.started,
+            elapsed: attempt.elapsed,
+            warnings: attempt.warnings,
+            log: &attempt.log,
+        }
+    }
+}

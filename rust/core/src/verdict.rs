@@ -1,0 +1,92 @@
+//! The words of the record. `docs/verdicts.md` defines them.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Pass,
+    Fail,
+    Skip,
+    Harness,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Completed,
+    Partial,
+    OutputDiffers,
+
+    Error,
+    Assertion,
+    ExitStatus,
+    Crash,
+    Network,
+    LoadError,
+
+    NoCode,
+    Dontrun,
+    Guard,
+    MissingSuggests,
+    NoSuite,
+    NoAssertions,
+
+    Timeout,
+    NotReached,
+    Quit,
+    Killed,
+    Inconsistent,
+    Interrupted,
+    Internal,
+}
+
+impl Reason {
+    pub fn status(self) -> Status {
+        use Reason::*;
+        match self {
+            Completed | Partial | OutputDiffers => Status::Pass,
+            Error | Assertion | ExitStatus | Crash | Network | LoadError => Status::Fail,
+            NoCode | Dontrun | Guard | MissingSuggests | NoSuite | NoAssertions => Status::Skip,
+            Timeout | NotReached | Quit | Killed | Inconsistent | Interrupted | Internal => {
+                Status::Harness
+            }
+        }
+    }
+}
+
+/// The status follows from the reason, so the two cannot disagree.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub reason: Reason,
+    pub message: String,
+}
+
+impl Verdict {
+    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into() }
+    }
+
+    pub fn status(&self) -> Status {
+        self.reason.status()
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Counts {
+    pub pass: u32,
+    pub fail: u32,
+    pub skip: u32,
+    pub harness: u32,
+}
+
+impl Counts {
+    pub fn add(&mut self, status: Status) {
+        *match status {
+            Status::Pass => &mut self.pass,
+            Status::Fail => &mut self.fail,
+            Status::Skip => &mut self.skip,
+            Status::Harness => &mut self.harness,
+        } += 1;
+    }
+}

@@ -41,6 +41,10 @@ child_environment <- function(settings) {
     R_PDFVIEWER = "false",
     PAGER = "cat",
     LANGUAGE = "en",
+    # Huge pages spare R most of its page faults. Any setting of the user's comes last, and wins.
+    GLIBC_TUNABLES = paste0(
+      "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432:", Sys.getenv("GLIBC_TUNABLES")
+    ),
     child_locale()
   )
   kept <- "_R_CHECK_LIMIT_CORES_"

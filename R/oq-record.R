@@ -22,8 +22,9 @@
 #' @param timeout Seconds for each package and type: the wall time of its processes, added up.
 #'   Second attempts have a budget of their own, of the same size. `Inf` is no limit.
 #' @param ... Must be empty.
-#' @param jobs How many R processes to run at once. The default is the number of cores that this
-#'   process may use, and at most 2 under `R CMD check`.
+#' @param jobs How many cores to keep busy. The default is the number that this process may use,
+#'   and at most 2 under `R CMD check`. While a child sleeps, another may have its core, so up to
+#'   `jobs + jobs %/% 2` R processes exist at once.
 #' @param unit_timeout Seconds after which one unit is ended, so that the rest can go on.
 #' @param donttest Whether to run code inside `\donttest{}`.
 #' @param dir The folder for the journal and the logs. It must not hold a run already. The default

@@ -34,8 +34,9 @@ Second attempts have a budget of their own, of the same size. \code{Inf} is no l
 
 \item{...}{Must be empty.}
 
-\item{jobs}{How many R processes to run at once. The default is the number of cores that this
-process may use, and at most 2 under \verb{R CMD check}.}
+\item{jobs}{How many cores to keep busy. The default is the number that this process may use,
+and at most 2 under \verb{R CMD check}. While a child sleeps, another may have its core, so up to
+\code{jobs + jobs \%/\% 2} R processes exist at once.}
 
 \item{unit_timeout}{Seconds after which one unit is ended, so that the rest can go on.}
 

@@ -23,17 +23,17 @@ empty_unit <- function(name, note, content = "empty") {
 example_unit <- function(topic, page, batch) {
   section <- page[rd_tags(page) == "\\examples"]
   if (!length(section)) return(empty_unit(topic, "The topic has no examples."))
-  section <- without_dontdiff(section[[1L]])
-  tags <- all_rd_tags(section)
+  tags <- all_rd_tags(section[[1L]])
+  section <- if ("UNKNOWN" %in% tags) without_dontdiff(section[[1L]]) else section[[1L]]
   withheld <- intersect(c("\\dontrun", if (!batch$donttest) "\\donttest"), tags)
   withheld <- if (length(withheld)) paste(withheld, collapse = " and ")
 
   code <- if ("\\Sexpr" %in% tags) {
     # The macros are the package's code, and expect the default packages.
     for (package in default_packages) library(package, character.only = TRUE)
-    tryCatch(example_code(page, section, batch$donttest), error = identity)
+    tryCatch(example_code(page, section, batch$donttest, has_macros = TRUE), error = identity)
   } else {
-    example_code(page, section, batch$donttest)
+    example_code(page, section, batch$donttest, has_macros = FALSE)
   }
   if (inherits(code, "error")) {
     return(empty_unit(topic, paste("Error in \\Sexpr:", message_of(code)), "broken"))
@@ -52,23 +52,33 @@ example_unit <- function(topic, page, batch) {
 default_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "stats")
 
 # Gives Rd2ex() the examples alone, so that no macro elsewhere on the page can break them.
-example_code <- function(page, section, donttest) {
-  title <- structure(list(structure("-", Rd_tag = "TEXT")), Rd_tag = "\\title")
-  bare <- c(page[rd_tags(page) == "\\name"], list(title, section))
+example_code <- function(page, section, donttest, has_macros) {
+  bare <- list(with_joined_lines(section))
   attributes(bare) <- attributes(page)
   text <- rawConnection(raw(), "w")
   on.exit(close(text))
-  tools::Rd2ex(bare, text, commentDonttest = !donttest)
+  tools::Rd2ex(bare, text, commentDonttest = !donttest, fragment = !has_macros)
   code <- rawToChar(rawConnectionValue(text))
   Encoding(code) <- "UTF-8"
   gsub("(?s)^.*?### [*]{2} Examples\n+|\\s+$", "", as_utf8(code), perl = TRUE)
 }
 
-rd_tags <- function(nodes) vapply(nodes, function(node) c(attr(node, "Rd_tag"), "")[[1L]], "")
-
-all_rd_tags <- function(node) {
-  c(attr(node, "Rd_tag"), if (is.list(node)) unlist(lapply(node, all_rd_tags)))
+# Rd2ex() takes as long for a node of one line as for a node of many.
+with_joined_lines <- function(section) {
+  is_code <- rd_tags(section) == "RCODE"
+  run <- cumsum(!(is_code & c(FALSE, is_code[-length(is_code)])))
+  join <- function(nodes) {
+    if (length(nodes) == 1L) return(nodes[[1L]])
+    structure(paste(unlist(nodes), collapse = ""), Rd_tag = "RCODE")
+  }
+  joined <- lapply(unname(split(unclass(section), run)), join)
+  attributes(joined) <- attributes(section)
+  joined
 }
+
+rd_tags <- function(nodes) as.character(lapply(nodes, attr, "Rd_tag"))
+
+all_rd_tags <- function(nodes) c(rd_tags(nodes), unlist(lapply(Filter(is.list, nodes), all_rd_tags)))
 
 # R before 4.4 does not know \dontdiff, and would leave the word in the code. Its braces can stay.
 without_dontdiff <- function(node) {

@@ -11,7 +11,7 @@ next_call <- ".valpack_next()"
 boot <- function() {
   the$home <- Sys.getenv("VALPACK_HOME")
   the$scratch <- Sys.getenv("VALPACK_SCRATCH")
-  Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER"))
+  Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER", "R_DEFAULT_PACKAGES"))
   the$pid <- Sys.getpid()
   the$work <- getwd()
   # Autoloads is on every search path, so the worker adds no entry of its own.

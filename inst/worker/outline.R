@@ -17,7 +17,7 @@ script_unit <- function(name, code, ...) {
   if (!is.null(statements) && !length(statements)) return(NULL)
 
   found <- list2env(list(script = as_block(statements), guards = list()))
-  works <- is.null(statements) || survey(found$script, found)$works
+  works <- is.null(statements) || survey_script(statements, found)
   ids <- sort(vapply(found$guards, function(guard) guard$id, 0L))
   code <- marked(code, places[ids], ids)
   # After a dangling `x <-`, the next line of the script would complete the expression.
@@ -47,6 +47,17 @@ ends_in_quit <- function(statement) {
   at_end > 0L && at_end == length(find_calls(statement, quitting))
 }
 
+# Once one statement is known to work, only those that may hold a guard need a closer look.
+survey_script <- function(statements, found) {
+  works <- FALSE
+  for (statement in as.list(statements)) {
+    if (!works || any(c("if", "require") %in% all.names(statement))) {
+      works <- survey(statement, found)$works || works
+    }
+  }
+  works
+}
+
 # Says whether a statement does work when it is reached (`works`), and whether it can (`can_work`).
 # Guards and bare require() calls are collected in `found`.
 survey <- function(code, found, is_printed = TRUE) {
@@ -57,7 +68,7 @@ survey <- function(code, found, is_printed = TRUE) {
   } else if (is_guard_candidate(code)) {
     survey_if(code, found, is_printed)
   } else if (is_wrapper(code)) {
-    survey(code[[2L]], found, is_printed)
+    survey(parts_of(code)[[1L]], found, is_printed)
   } else if (is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]])) {
     survey(code[[3L]], found, is_printed = FALSE)
   } else {
@@ -76,8 +87,8 @@ is_guard_candidate <- function(code) {
 
 # roxygen2 writes `(if (...) withAutoprint else force)({ ... })` for @examplesIf.
 is_wrapper <- function(code) {
-  is.call(code) && length(code) > 1L && nzchar(deparse(code[[2L]], nlines = 1L)) &&
-    (is_call_of(code, wrappers) || "withAutoprint" %in% all.names(code[[1L]]))
+  is.call(code) && (is_call_of(code, wrappers) || "withAutoprint" %in% all.names(code[[1L]])) &&
+    length(parts_of(code)) > 0L
 }
 
 survey_if <- function(code, found, is_printed) {

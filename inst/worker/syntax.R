@@ -18,7 +18,7 @@ inert <- c(
   "getRversion", "message", "cat", "writeLines", "warning", "paste", "paste0", "sprintf",
   "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "try", "invisible",
   "c", "all", "any", "isTRUE", "isFALSE", "identical", "nzchar", "length", "rownames", "is.null",
-  "inherits", "vapply", "sapply", "logical", "as.logical", "return",
+  "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
   "{", "(", "if", "<-", "<<-", "=", "!", "&&", "||", "&", "|", "==", "!=", "<", ">", "<=", ">=",
   "%in%", "$", "[", "[["
 )
@@ -37,7 +37,7 @@ call_name <- function(code) {
   if (is.symbol(head)) as.character(head)
 }
 
-is_call_of <- function(code, names) isTRUE(call_name(code) %in% names)
+is_call_of <- function(code, names) any(call_name(code) == names)
 
 # A call's arguments, without empty ones as in `x[, 1]`.
 parts_of <- function(call) {

@@ -37,7 +37,10 @@ pub fn columns(rows: &[impl Serialize]) -> Outcome<Robj> {
         }
         cells.iter_mut().zip(fields).for_each(|(column, (_, cell))| column.push(cell));
     }
-    Ok(List::from_pairs(names.iter().zip(cells.iter().map(|column| vector_of(column))).collect::<Vec<_>>()).into())
+    Ok(List::from_pairs(
+        names.iter().zip(cells.iter().map(|column| vector_of(column))).collect::<Vec<_>>(),
+    )
+    .into())
 }
 
 fn value_of(object: &Robj) -> Outcome<Value> {

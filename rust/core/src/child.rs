@@ -19,6 +19,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::stat::Mode;
 use serde::Deserialize;
 
+use crate::activity::Activity;
 use crate::log::Log;
 use crate::observation::{Ending, Report};
 
@@ -32,6 +33,7 @@ pub struct Launch {
     pub scratch: PathBuf,
     /// Changes to the caller's environment variables. `None` removes one.
     pub env: BTreeMap<String, Option<String>>,
+    /// How many cores to keep busy.
     pub jobs: usize,
 }
 
@@ -40,6 +42,12 @@ const BOOT: &str = "base::readRDS(base::Sys.getenv(\"VALPACK_WORKER\"))$boot()\n
 /// No less than a pipe holds, so that one pass empties it, yet bounded, so that a process that
 /// never stops printing cannot keep us from the clock.
 const READ_AT_ONCE: u64 = 1024 * 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Listing,
+    Running,
+}
 
 pub enum Event {
     Report(Report),
@@ -60,7 +68,12 @@ pub struct Child {
 
 impl Child {
     /// `home` is a new folder for the pipes and R's temporary files. R starts in `work`.
-    pub fn spawn(launch: &Launch, home: PathBuf, work: &Path) -> io::Result<Self> {
+    pub fn spawn(
+        launch: &Launch,
+        purpose: Purpose,
+        home: PathBuf,
+        work: &Path,
+    ) -> io::Result<Self> {
         fs::create_dir_all(home.join("tmp"))?;
         fs::create_dir_all(work)?;
         fs::write(home.join("script.R"), BOOT)?;
@@ -76,6 +89,10 @@ impl Child {
                 Some(value) => command.env(name, value),
                 None => command.env_remove(name),
             };
+        }
+        if purpose == Purpose::Listing {
+            // Attaching them is three quarters of R's start-up.
+            command.env("R_DEFAULT_PACKAGES", "NULL");
         }
         let warden = command
             .arg(&launch.r)
@@ -94,6 +111,10 @@ impl Child {
             .spawn()?;
         let (unread, log) = Default::default();
         Ok(Self { warden, lifeline, commands, reports, output, unread, log, home })
+    }
+
+    pub fn activity(&self) -> Activity {
+        Activity::of(self.warden.id())
     }
 
     pub fn send(&mut self, command: &str) -> io::Result<()> {

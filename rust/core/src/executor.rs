@@ -1,10 +1,10 @@
 //! Carries out the queue's tasks on one core: starts children, watches them, files the attempts.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::child::{Child, Event};
+use crate::child::{Child, Event, Purpose};
 use crate::error::{AtPath, Error};
 use crate::journal::{self, Attempt, Entry};
 use crate::judge;
@@ -27,10 +27,14 @@ type Flow<T> = Result<T, Stop>;
 
 pub struct Executor<'a> {
     run: &'a Shared,
+    slot: usize,
     folder: PathBuf,
     /// Kept from one listing to the next.
     lister: Option<Child>,
+    /// Started beside the lister, so that the first lane need not wait for R.
+    early_start: Option<Child>,
     spawned: u64,
+    lanes_run: u64,
 }
 
 /// What came of one command to a child.
@@ -50,21 +54,16 @@ impl Answer {
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Shared, slot: usize) -> Self {
         let folder = run.launch.scratch.join(format!("job-{slot}"));
-        Self { run, folder, lister: None, spawned: 0 }
+        Self { run, slot, folder, lister: None, early_start: None, spawned: 0, lanes_run: 0 }
     }
 
     pub fn work(mut self) {
-        while let Some(task) = self.run.take() {
+        while let Some(task) = self.run.take(self.slot) {
             let flow = match task {
                 Task::List(batch) => self.list(batch),
                 Task::Lane(batch, lane, listing) => {
                     self.lister = None;
-                    let work = self.folder.join(format!("lane-{lane}"));
-                    let flow = self.run_lane(batch, lane, &listing, &work.join("work"));
-                    if flow.is_ok() {
-                        let _ = std::fs::remove_dir_all(work);
-                    }
-                    flow
+                    self.run_lane(batch, lane, &listing).map(|()| self.clear_work_folder())
                 }
             };
             if flow.is_err() {
@@ -76,7 +75,10 @@ impl<'a> Executor<'a> {
     fn list(&mut self, batch: BatchId) -> Flow<()> {
         let mut child = match self.lister.take() {
             Some(child) => child,
-            None => self.spawn(&self.folder.join("listing"))?,
+            None => {
+                self.early_start = Some(self.runner()?);
+                self.spawn(Purpose::Listing)?
+            }
         };
         let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_TO_LIST));
         let answer = ask(&mut child, &format!("list {batch}"), |elapsed| {
@@ -91,7 +93,7 @@ impl<'a> Executor<'a> {
         self.run.listed(batch, listing)
     }
 
-    fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing, work: &Path) -> Flow<()> {
+    fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
         let mut kept: Option<(Child, &Code)> = None;
         while let Some(step) = self.run.with_batch(batch, |state, now| state.next(lane, now))? {
             let unit = &listing.units[step.unit];
@@ -100,16 +102,21 @@ impl<'a> Executor<'a> {
                 Some((child, earlier)) if earlier.group == code.group => child,
                 other => {
                     self.dismiss(other)?;
-                    let Some(child) = self.attach(batch, lane, step, work)? else { continue };
+                    let Some(child) = self.attach(batch, lane, step)? else { continue };
                     child
                 }
             };
 
+            let mut activity = child.activity();
             let answer = ask(&mut child, &format!("run {}", step.unit), |elapsed| {
+                if let Some(is_asleep) = activity.was_asleep() {
+                    self.run.set_asleep(self.slot, is_asleep);
+                }
                 let unit_timeout = self.run.request.limits.unit_timeout;
                 let budget = self.run.with_batch(batch, |state, now| state.expired(lane, now))?;
                 Ok(budget.or_else(|| exceeded(unit_timeout, elapsed, "the unit's time limit")))
             })?;
+            self.run.set_asleep(self.slot, false);
             let verdict = judge::attempt(code, &listing.absent_suggests, &answer.seen);
             self.file(batch, step, &unit.name, &verdict, &answer, &child.take_log())?;
 
@@ -122,8 +129,8 @@ impl<'a> Executor<'a> {
     }
 
     /// Starts a process and has it attach the package. If that fails, the batch is told.
-    fn attach(&mut self, batch: BatchId, lane: LaneId, step: Step, work: &Path) -> Flow<Option<Child>> {
-        let mut child = self.spawn(work)?;
+    fn attach(&mut self, batch: BatchId, lane: LaneId, step: Step) -> Flow<Option<Child>> {
+        let mut child = self.runner()?;
         let answer = ask(&mut child, &format!("attach {batch}"), |_| {
             self.run.with_batch(batch, |state, now| state.expired(lane, now))
         })?;
@@ -150,12 +157,33 @@ impl<'a> Executor<'a> {
         .map(drop)
     }
 
-    fn spawn(&mut self, work: &Path) -> Flow<Child> {
+    fn runner(&mut self) -> Flow<Child> {
+        self.early_start.take().map_or_else(|| self.spawn(Purpose::Running), Ok)
+    }
+
+    /// Moves on to a new folder, even if a unit has made this one impossible to delete.
+    fn clear_work_folder(&mut self) {
+        if self.early_start.is_none() {
+            let _ = std::fs::remove_dir_all(self.work_folder());
+            self.lanes_run += 1;
+        }
+    }
+
+    fn work_folder(&self) -> PathBuf {
+        self.folder.join(format!("lane-{}", self.lanes_run))
+    }
+
+    fn spawn(&mut self, purpose: Purpose) -> Flow<Child> {
         self.spawned += 1;
         let home = self.folder.join(format!("r-{}", self.spawned));
-        Child::spawn(&self.run.launch, home, work).map_err(|source| {
+        // One level down, so that what a unit writes to `..` is cleared as well.
+        let work = match purpose {
+            Purpose::Listing => home.join("work"),
+            Purpose::Running => self.work_folder().join("work"),
+        };
+        Child::spawn(&self.run.launch, purpose, home, &work).map_err(|source| {
             self.run.fail(match source.kind() {
-                io::ErrorKind::StorageFull => Error::Write { path: work.into(), source },
+                io::ErrorKind::StorageFull => Error::Write { path: work, source },
                 _ => Error::Internal(format!("cannot start a child process: {source}.")),
             })
         })
@@ -176,7 +204,8 @@ impl<'a> Executor<'a> {
         let (package, kind) = self.run.request.batch(batch);
         // The index keeps apart names that differ only in case or in odd characters.
         let stem = format!("{}.{}-{unit}", step.unit + 1, step.attempt);
-        let log = journal::write_log(&self.run.dir, &format!("{}/{kind}", package.name), &stem, log);
+        let log =
+            journal::write_log(&self.run.dir, &format!("{}/{kind}", package.name), &stem, log);
         self.run.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.into(),
@@ -202,7 +231,9 @@ impl<'a> Executor<'a> {
 }
 
 fn exceeded(limit: Option<f64>, elapsed: Duration, name: &str) -> Option<String> {
-    limit.filter(|&limit| elapsed.as_secs_f64() >= limit).map(|limit| format!("{name} of {limit} s"))
+    limit
+        .filter(|&limit| elapsed.as_secs_f64() >= limit)
+        .map(|limit| format!("{name} of {limit} s"))
 }
 
 /// Sends a command and watches the child until it has answered or is gone.
@@ -219,9 +250,9 @@ fn ask(
     let ending = loop {
         match event {
             Ok(Some(Event::Report(Report::Started))) => started = true,
-            Ok(Some(Event::Report(Report::Exiting(last)))) => account = last,
+            Ok(Some(Event::Report(Report::Exiting(last)))) => account = *last,
             Ok(Some(Event::Report(Report::Ended(last)))) => {
-                account = last;
+                account = *last;
                 break Ending::Reported;
             }
             Ok(Some(Event::Report(Report::Listed(units)))) => {
@@ -243,5 +274,10 @@ fn ask(
     if ending != Ending::Reported {
         child.kill();
     }
-    Ok(Answer { seen: Observation { started, ending, account }, listing, started: started_at, elapsed })
+    Ok(Answer {
+        seen: Observation { started, ending, account },
+        listing,
+        started: started_at,
+        elapsed,
+    })
 }

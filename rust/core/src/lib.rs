@@ -6,6 +6,7 @@
 //! request -> listing -> schedule -> child -> observation -> judge -> journal -> record -> tables
 //! ```
 
+mod activity;
 mod child;
 mod error;
 mod executor;

@@ -21,11 +21,17 @@ pub struct Unit {
 pub enum Content {
     Code(Code),
     /// There is nothing to run, and `note` says why.
-    Empty { note: String },
+    Empty {
+        note: String,
+    },
     /// There is only code that its author excluded from checks.
-    Withheld { note: String },
+    Withheld {
+        note: String,
+    },
     /// The package's own code failed while it produced this unit.
-    Broken { note: String },
+    Broken {
+        note: String,
+    },
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -12,11 +12,13 @@ pub enum Report {
     /// The worker is ready, and what happens next is the package's doing.
     Started,
     /// The unit, or the attaching of the package, is over, and the worker lives on.
-    Ended(Account),
+    Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
-    Exiting(Account),
+    Exiting(Box<Account>),
     /// The worker's own code failed.
-    Trouble { message: String },
+    Trouble {
+        message: String,
+    },
 }
 
 /// The worker's account of one unit.

@@ -1,5 +1,6 @@
-//! A run in progress: one thread for each job, around the shared queue and journal.
+//! A run in progress: executor threads around the shared queue and journal.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -55,6 +56,8 @@ struct State {
     units: usize,
     has_begun: Vec<bool>,
     threads: usize,
+    /// The threads that have a task, and whose child is not asleep.
+    busy: HashSet<usize>,
     stopping: bool,
     failure: Option<Error>,
 }
@@ -71,13 +74,16 @@ impl Run {
             units: 0,
             has_begun: vec![false; request.batch_count()],
             threads: 0,
+            busy: HashSet::new(),
             stopping: false,
             failure: None,
         };
         let (epoch, state, changed) = (Instant::now(), Mutex::new(state), Condvar::new());
         let shared = Arc::new(Shared { request, launch, dir: dir.into(), epoch, state, changed });
         let mut run = Self { shared, threads: Vec::new() };
-        for slot in 0..run.shared.launch.jobs {
+        // The spare threads only get the cores of children that are asleep.
+        let jobs = run.shared.launch.jobs;
+        for slot in 0..jobs + jobs / 2 {
             let shared = run.shared.clone();
             let mut state = run.shared.state.lock();
             let thread = std::thread::Builder::new().spawn(move || shared.work(slot));
@@ -139,15 +145,27 @@ impl Shared {
     }
 
     /// Blocks until there is a task. `None` means that there will be no more.
-    pub fn take(&self) -> Option<Task> {
+    pub fn take(&self, slot: usize) -> Option<Task> {
         let mut state = self.state.lock();
+        state.busy.remove(&slot);
         while !state.stopping && !state.queue.is_done() {
-            if let Some(task) = state.queue.take(self.epoch.elapsed()) {
+            let has_core = state.busy.len() < self.launch.jobs;
+            if let Some(task) = has_core.then(|| state.queue.take(self.epoch.elapsed())).flatten() {
+                state.busy.insert(slot);
                 return Some(task);
             }
             self.changed.wait_for(&mut state, TICK);
         }
         None
+    }
+
+    pub fn set_asleep(&self, slot: usize, is_asleep: bool) {
+        let busy = &mut self.state.lock().busy;
+        if is_asleep {
+            busy.remove(&slot);
+        } else {
+            busy.insert(slot);
+        }
     }
 
     pub fn listed(
@@ -202,7 +220,10 @@ impl Shared {
         self.state.lock().fail(error)
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> std::result::Result<T, Stop> {
+    fn update<T>(
+        &self,
+        change: impl FnOnce(&mut State) -> Result<T>,
+    ) -> std::result::Result<T, Stop> {
         let mut state = self.state.lock();
         if state.stopping {
             return Err(Stop);

@@ -1,0 +1,104 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::record::Record;
+use crate::request::{Limits, Package};
+use crate::tables::Tables;
+use crate::verdict::{Reason, Status};
+
+fn request() -> Request {
+    Request {
+        packages: vec![Package { name: "a".into(), version: "1".into(), path: "/lib/a".into() }],
+        types: vec!["examples".into()],
+        limits: Limits::default(),
+        session: serde_json::json!({ "jobs": 1 }),
+    }
+}
+
+/// A run in which every unit passes, with these messages.
+fn entries(messages: &[String]) -> Vec<Entry> {
+    let units: Vec<String> = (0..messages.len()).map(|unit| format!("unit{unit}")).collect();
+    let rows = units.iter().zip(messages).map(|(unit, message)| {
+        let verdict = Verdict::new(Reason::Completed, message);
+        Entry::Row(Row { batch: 0, unit: unit.clone(), verdict, attempt: None })
+    });
+    let listed = Entry::Listed { batch: 0, units: units.clone() };
+    [listed]
+        .into_iter()
+        .chain(rows)
+        .chain([Entry::Closed { at: 1.5, interrupted: false }])
+        .collect()
+}
+
+fn write(dir: &Path, entries: &[Entry]) -> Vec<u8> {
+    let mut journal = Journal::create(dir, &request()).unwrap();
+    entries.iter().for_each(|entry| journal.append(entry).unwrap());
+    fs::read(dir.join(JOURNAL)).unwrap()
+}
+
+#[test]
+fn a_run_is_never_overwritten() {
+    let dir = tempfile::tempdir().unwrap();
+    let before = write(dir.path(), &entries(&[]));
+    assert!(matches!(Journal::create(dir.path(), &request()), Err(Error::Occupied(_))));
+    assert_eq!(fs::read(dir.path().join(JOURNAL)).unwrap(), before);
+}
+
+#[test]
+fn a_run_that_is_being_written_cannot_be_removed() {
+    let dir = tempfile::tempdir().unwrap();
+    let journal = Journal::create(dir.path(), &request()).unwrap();
+    assert_eq!(inspect_run(dir.path()).state, "running");
+    assert!(matches!(remove_run(dir.path()), Err(Error::Locked(_))));
+    drop(journal);
+    assert_eq!(inspect_run(dir.path()).state, "unfinished");
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let error = parse(b"{\"format\":99,\"entry\":\"something_new\"}\n", Path::new("j"));
+    assert!(matches!(error, Err(Error::NewerFormat { found: 99, .. })));
+}
+
+#[test]
+fn damage_before_the_last_line_is_an_error_that_names_the_line() {
+    let dir = tempfile::tempdir().unwrap();
+    let text = String::from_utf8(write(dir.path(), &entries(&["fine".into()]))).unwrap();
+    let error = parse(text.replace("completed", "compl").as_bytes(), Path::new("j"));
+    assert!(matches!(error, Err(Error::Damaged { line: 3, .. })));
+}
+
+#[test]
+fn a_log_stays_inside_the_run_whatever_the_unit_is_called() {
+    let dir = tempfile::tempdir().unwrap();
+    let log = write_log(dir.path(), "a/examples", "1.1-../../x y", "text").unwrap();
+    assert_eq!(log, "logs/a/examples/1.1-.._.._x_y.log");
+    assert_eq!(fs::read_to_string(dir.path().join(log)).unwrap(), "text");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(24))]
+
+    #[test]
+    fn a_journal_cut_at_any_byte_still_reads(
+        messages in proptest::collection::vec("(?s).{0,20}", 0..5),
+    ) {
+        let dir = tempfile::tempdir().unwrap();
+        let bytes = write(dir.path(), &entries(&messages));
+        let whole = read(dir.path()).unwrap();
+        prop_assert_eq!(&whole[1..], entries(&messages));
+
+        for cut in 0..=bytes.len() {
+            let read = parse(&bytes[..cut], dir.path()).unwrap();
+            let lines = bytes[..cut].iter().filter(|&&byte| byte == b'\n').count();
+            prop_assert_eq!(&read, &whole[..lines]);
+            if lines >= 2 {
+                let record = Record::fold(dir.path(), read).unwrap();
+                let statuses = Vec::from_iter(Tables::of(&record).details.iter().map(|row| row.status));
+                let mut expected = vec![Status::Pass; lines - 2];
+                expected.resize(messages.len(), Status::Harness);
+                prop_assert_eq!(statuses, expected);
+            }
+        }
+    }
+}

@@ -6,7 +6,7 @@ mod tests;
 
 use nix::sys::signal::Signal;
 
-use crate::listing::{Code, Content};
+use crate::listing::{Code, Content, Guard};
 use crate::observation::{Account, Ending, Observation};
 use crate::verdict::{Reason, Status, Verdict};
 
@@ -37,9 +37,9 @@ pub fn failed_attach(seen: &Observation) -> Verdict {
     if !seen.started {
         return never_started(&seen.ending);
     }
-    let verdict = match &seen.account.error {
-        Some(error) => Verdict::new(Reason::Error, cause::error_text(error)),
-        None => cut_short(&seen.ending),
+    let verdict = match (&seen.ending, &seen.account.error) {
+        (Ending::Reported, Some(error)) => Verdict::new(Reason::Error, cause::error_text(error)),
+        (ending, _) => cut_short(ending),
     };
     if verdict.reason == Reason::Quit {
         Verdict::new(Reason::LoadError, "Attaching the package ended R with status 0.")
@@ -118,6 +118,11 @@ fn reached_end(code: &Code, absent: &[String], account: &Account) -> Verdict {
             unrun.push(format!("`{}` was true", guard.condition));
         }
     }
+    let holds_work = |guard: &Guard| guard.when_true.works || guard.when_false.works;
+    if !worked && unrun.is_empty() && code.guards.iter().any(holds_work) {
+        unrun.push("no guard let any code through".into());
+    }
+    unrun.dedup();
     let guarded = !unrun.is_empty();
     let missing = among(&account.not_found, absent).filter(|_| guarded);
     unrun.extend(code.withheld.iter().map(|place| format!("there is code inside {place}")));

@@ -219,7 +219,12 @@ impl Batch {
             self.backlog.make_contiguous().sort_unstable();
         } else if verdict.reason == Reason::LoadError && self.start_up.is_none() {
             self.abandon_lane(id, "the package could not be attached.");
-            self.rows.push(Row { batch: self.id, unit: LOAD_ROW.into(), verdict, attempt: Some(1) });
+            self.rows.push(Row {
+                batch: self.id,
+                unit: LOAD_ROW.into(),
+                verdict,
+                attempt: Some(1),
+            });
         } else {
             let why = format!("a new R process did not attach the package. {}", verdict.message);
             self.abandon_lane(id, &why);
@@ -253,12 +258,15 @@ impl Batch {
     /// Lets a lane that is still in order go on through the suspects ahead of it.
     fn plan_replay(&mut self, id: LaneId) {
         let lane = &self.lanes[&id];
-        let is_replay = |(&other, lane): (&LaneId, &Lane)| other != id && lane.purpose == Purpose::Replay;
+        let is_replay =
+            |(&other, lane): (&LaneId, &Lane)| other != id && lane.purpose == Purpose::Replay;
         let Some(from) = lane.in_order_to else { return };
-        if self.suspects == 0 || lane.purpose == Purpose::Alone || self.lanes.iter().any(is_replay) {
+        if self.suspects == 0 || lane.purpose == Purpose::Alone || self.lanes.iter().any(is_replay)
+        {
             return;
         }
-        let tried = (from..self.units.len()).take_while(|&at| !self.units[at].progress.is_waiting());
+        let tried =
+            (from..self.units.len()).take_while(|&at| !self.units[at].progress.is_waiting());
         let suspects: Vec<_> = tried.filter(|&at| self.units[at].progress.is_suspect()).collect();
         // One pass serves all the suspects that can be survived. Any other needs a pass of its own.
         let survivable = suspects.iter().rfind(|&&at| !self.units[at].fatal);

@@ -15,7 +15,10 @@ pub enum Progress {
     #[default]
     Waiting,
     /// It failed out of order, which may be our doing. It has to run after its predecessors.
-    Suspect { failure: Finding, was_alone: bool },
+    Suspect {
+        failure: Finding,
+        was_alone: bool,
+    },
     /// It failed in order, and has to run alone.
     Failed(Finding),
     Judged,

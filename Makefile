@@ -1,0 +1,39 @@
+# valpack is installed into build/library, so no target touches your own R library.
+export R_LIBS := $(CURDIR)/build/library$(if $(R_LIBS),:$(R_LIBS))
+export CARGO_TARGET_DIR ?= $(CURDIR)/target
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+.NOTPARALLEL:
+.PHONY: demo test lint check bench generate install clean
+
+demo: setup-demo install
+	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
+
+test: setup-test install
+	cargo test --locked --quiet -p valpack-core
+	Rscript tools/test.R
+
+lint: setup-lint install
+	cargo fmt --check
+	cargo clippy --locked --quiet --all-targets -- -D warnings
+	Rscript tools/lint.R
+	Rscript tools/generate.R --check
+
+check: setup-test
+	sh tools/check.sh
+
+bench: setup-bench install
+	for name in $(or $(ONLY),examples memory); do Rscript bench/$$name.R || exit 1; done
+
+generate: setup-lint install
+	Rscript tools/generate.R
+
+install:
+	mkdir -p build/library
+	R CMD INSTALL --library=build/library .
+
+setup-%:
+	@sh tools/setup.sh $*
+
+clean:
+	rm -rf build target src/*.o src/*.so src/valpack-warden

@@ -1,0 +1,4 @@
+library(testthat)
+library(valpack)
+
+test_check("valpack")

@@ -1,0 +1,42 @@
+record <- function(packages, lib = .libPaths(), ...) {
+  oq_record(packages, lib.loc = lib, ..., quiet = TRUE)
+}
+
+by_unit <- function(oq, column) stats::setNames(oq$details[[column]], oq$details$unit)
+
+# `cases` gives the code of topics under the reason that each must get:
+# list(error = list(topic = "stop()"), completed = ...). Returns the record.
+expect_reasons <- function(cases, ..., jobs = 1) {
+  examples <- unlist(unname(cases), recursive = FALSE)
+  oq <- record("cases", install_package("cases", examples, ...), jobs = jobs)
+  expected <- stats::setNames(rep(names(cases), lengths(cases)), names(examples))
+  testthat::expect_equal(by_unit(oq, "reason")[names(expected)], expected)
+  invisible(oq)
+}
+
+library_state <- function(lib) {
+  tools::md5sum(list.files(lib, recursive = TRUE, all.files = TRUE, full.names = TRUE))
+}
+
+# Compares a run of the fixtures with fixtures/expected.csv.
+expect_fixture_verdicts <- function(type, jobs) {
+  expected <- utils::read.csv(testthat::test_path("fixtures", "expected.csv"))
+  expected <- expected[expected$type == type, ]
+  lib <- fixture_library()
+  before <- library_state(lib)
+  withr::local_dir(withr::local_tempdir())
+  seen <- rbind(
+    record(setdiff(expected$package, "oqslow"), lib, types = type, jobs = jobs)$results,
+    record("oqslow", lib, types = type, timeout = 3, jobs = 1)$results
+  )
+
+  key <- function(rows) paste(rows$package, rows$unit)
+  testthat::expect_equal(sort(key(seen)), sort(key(expected)))
+  seen <- seen[match(key(expected), key(seen)), ]
+  is_right <- mapply(grepl, expected$status, seen$status) &
+    (seen$status == "pass" | mapply(grepl, expected$message_regex, seen$message))
+  testthat::expect_equal(paste(key(seen), seen$status, seen$message)[!is_right], character())
+  testthat::expect_true(all(validUTF8(seen$message)))
+  testthat::expect_identical(library_state(lib), before)
+  testthat::expect_length(dir(all.files = TRUE, no.. = TRUE), 0L)
+}

@@ -1,0 +1,48 @@
+test_that("a failure is run again alone, and retrying never buys a pass", {
+  oq <- expect_reasons(list(
+    completed = list(a = "options(poisoned = TRUE)"),
+    inconsistent = list(b = "if (isTRUE(getOption('poisoned'))) stop('poisoned')"),
+    error = list(c = "stop('always')")
+  ))
+  expect_match(by_unit(oq, "message")[["b"]], "poisoned")
+  expect_equal(oq$attempts$role, c("in_order", "in_order", "alone", "in_order", "alone"))
+  expect_equal(oq$attempts$status, c("pass", "fail", "pass", "fail", "fail"))
+  expect_no_match(oq_log(oq, "cases", "b", attempt = 2), "Error")
+})
+
+test_that("a unit that needs an earlier one passes after a crash between them", {
+  oq <- expect_reasons(list(
+    completed = list(a = "options(needed = 1)", c = "stopifnot(identical(getOption('needed'), 1))"),
+    crash = list(b = "tools::pskill(Sys.getpid(), 6L); Sys.sleep(5)")
+  ))
+  expect_equal(oq$attempts$role[oq$attempts$unit == "c"], c("out_of_order", "in_order"))
+})
+
+test_that("splitting a package causes no failure", {
+  later <- rep(list("Sys.sleep(0.3); stopifnot(identical(getOption('needed'), 1))"), 8)
+  names(later) <- paste0("later", 1:8)
+  oq <- expect_reasons(list(completed = c(a = "options(needed = 1)", later)), jobs = 2)
+  expect_true("out_of_order" %in% oq$attempts$role)
+})
+
+test_that("a package that cannot be loaded twice at once is not blamed for a split", {
+  lock <- tempfile()
+  on_load <- sprintf(
+    ".onLoad <- function(...) if (Sys.getenv('R_INSTALL_PKG') == '') stopifnot(dir.create('%s'))",
+    lock
+  )
+  release <- sprintf(
+    ".onAttach <- function(...) reg.finalizer(globalenv(), function(e) unlink('%s', TRUE), TRUE)",
+    lock
+  )
+  topics <- stats::setNames(rep(list("Sys.sleep(0.4)"), 6), letters[1:6])
+  oq <- expect_reasons(list(completed = topics), code = c(on_load, release), jobs = 2)
+  expect_equal(nrow(oq$results), 6L)
+})
+
+test_that("unit_timeout ends one unit and lets the rest go on", {
+  lib <- install_package("slow", list(a = "cat('so far'); repeat {}", b = "twice(1)"))
+  oq <- record("slow", lib, unit_timeout = 0.5, jobs = 1)
+  expect_equal(oq$details$reason, c("timeout", "completed"))
+  expect_match(oq_log(oq, "slow", "a"), "^so far", all = FALSE)
+})

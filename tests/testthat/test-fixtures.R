@@ -1,0 +1,17 @@
+for (jobs in 1:2) {
+  test_that(sprintf("the fixtures' examples get their verdicts with jobs = %d", jobs), {
+    expect_fixture_verdicts("examples", jobs)
+  })
+}
+
+test_that("real packages pass, and absent suggestions are skips that name them", {
+  oq <- record("whisker", max_topics = 3)
+  expect_equal(oq$results$status, c("skip", "skip", "pass"))
+
+  oq <- record(c("splines", "withr"))
+  expect_equal(sum(oq$summary$fail, oq$summary$harness), 0L)
+  expect_gt(min(oq$summary$pass), 10L)
+  skip_if(nzchar(system.file(package = "DBI")))
+  expect_equal(by_unit(oq, "reason")[["with_db_connection"]], "missing_suggests")
+  expect_match(by_unit(oq, "message")[["with_db_connection"]], "DBI")
+})

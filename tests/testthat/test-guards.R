@@ -1,0 +1,106 @@
+tripwire <- "stop('guarded code was run')"
+guarded_by <- function(condition) sprintf("if (%s) {\n  %s\n}", condition, tripwire)
+
+test_that("code behind a false guard is never a pass", {
+  oq <- expect_reasons(
+    fields = list(Suggests = "absentOne (>= 1.0),\n  stats", Enhances = "absentTwo"),
+    code = c("twice <- function(x) 2 * x", "has_feature <- function() FALSE"),
+    list(
+      guard = list(
+        constant = guarded_by("FALSE"),
+        not_cran = guarded_by("identical(Sys.getenv('NOT_CRAN'), 'true')"),
+        platform = guarded_by(".Platform$OS.type == 'windows'"),
+        undeclared = guarded_by("requireNamespace('neverDeclared')"),
+        own_probe = "if (has_feature()) twice(1)",
+        after_set_up = c("library(cases); set.seed(1)", "f <- function() twice(1)", "if (interactive()) f()"),
+        with_notice = "if (interactive()) twice(1) else message('needs a console')",
+        negated = "if (!interactive()) print('needs a console') else twice(1)",
+        nested = "if (require(stats)) { if (interactive()) twice(1) }",
+        wrapped = "suppressWarnings(local({ if (interactive()) twice(1) }))",
+        assigned = "answer <- if (interactive()) twice(1)",
+        notice_only = "if(interactive()) cat('if (x)') # if (y)",
+        examples_if = "\\dontshow{if (has_feature()) withAutoprint(\\{}\ntwice(1)\n\\dontshow{\\})}"
+      ),
+      missing_suggests = list(
+        required = guarded_by("require(absentOne)"),
+        enhanced = guarded_by("rlang::is_installed('absentTwo')"),
+        by_file = guarded_by("nzchar(system.file(package = 'absentOne'))"),
+        by_variable = c("has <- requireNamespace('absentOne')", guarded_by("has")),
+        quits = c("if (!require(absentOne)) q('no')", tripwire)
+      ),
+      dontrun = list(after_library = c("library(cases)", "\\dontrun{twice(1)}")),
+      partial = list(
+        some = c("twice(1)", "if (interactive()) twice(2)"),
+        fallback = "if (requireNamespace('absentOne')) twice(1) else twice(2)",
+        some_dontrun = c("twice(1)", "\\dontrun{twice(2)}")
+      ),
+      completed = list(
+        check = "if (twice(1) != 2) stop('wrong')",
+        check_with_else = "if (twice(1) == 2) message('right') else stop('wrong')",
+        alternative = "if (twice(1) > 5) twice(2) else twice(3)",
+        refusal = c("if (!requireNamespace('stats')) stop('no stats')", "twice(1)"),
+        value_kept = c("if (twice(1) == 2) twice(21)", "stopifnot(.Last.value == 42)"),
+        no_frame = "if (sys.nframe() == 0) twice(1) else stop('in a frame')",
+        accents = "x <- '\u00e9\t\u00e9'; if (nchar(x) == 3) twice(x[, drop = TRUE] == '')"
+      )
+    )
+  )
+  expect_match(by_unit(oq, "message")[["some"]], "`interactive()` was false", fixed = TRUE)
+  expect_match(by_unit(oq, "message")[["enhanced"]], "absentTwo")
+  expect_equal(
+    unclass(oq_log(oq, "cases", "some")),
+    c("> twice(1)", "[1] 2", "> if (interactive()) twice(2)")
+  )
+})
+
+test_that("an error is a skip only if an absent suggestion caused it", {
+  oq <- expect_reasons(
+    fields = list(Suggests = "absentOne"),
+    code = c(
+      "named <- function() if (!requireNamespace('absentOne')) stop('Paket absentOne fehlt')",
+      "unnamed <- function(p) { ok <- requireNamespace(p); if (!ok) stop('bitte installieren') }",
+      "has_it <- function() requireNamespace('absentOne', quietly = TRUE)",
+      "wrapped <- function() if (!has_it()) rlang::abort('install the extra')",
+      "falls_back <- function() if (has_it()) 1 else sqrt(4)",
+      "buggy <- function() { x <- falls_back(); if (x != 1) stop('a real defect') }",
+      "cached <- function() if (!.state$has_it) stop('this needs absentOne.')",
+      ".state <- new.env(); .onLoad <- function(...) .state$has_it <- has_it()"
+    ),
+    list(
+      missing_suggests = list(
+        colons = "absentOne::f()",
+        rlang = "rlang::check_installed('absentOne')",
+        data = "data(x, package = 'absentOne')",
+        named = "named()", unnamed = "unnamed('absentOne')", wrapped = "wrapped()",
+        cached = "cached()",
+        rethrown = "tryCatch(library(absentOne), error = function(e) rlang::abort('x', parent = e))",
+        asserted = "stopifnot(require(absentOne))",
+        listed = "if (!is.element('absentOne', rownames(installed.packages()))) stop('no')",
+        bare_require = c("require(absentOne)", "its_function()"),
+        its_file = c("f <- system.file('x.csv', package = 'absentOne')", "read.csv(f)")
+      ),
+      error = list(
+        after_guard = c("if (requireNamespace('absentOne')) 1", "stop('unrelated')"),
+        after_fallback = "buggy()",
+        wrong_answer = "stopifnot(falls_back() == 1)",
+        after_require = c("require(absentOne)", "stop('unrelated')"),
+        undeclared = c("has_it()", "unnamed('neverDeclared')"),
+        undeclared_colons = "{ has_it(); neverDeclared::f() }"
+      )
+    )
+  )
+  skipped <- oq$results[oq$results$status == "skip", ]
+  expect_match(skipped$message, "package absentOne is not installed")
+})
+
+test_that("naming an absent suggestion does not excuse an error", {
+  expect_reasons(
+    fields = list(Suggests = "absentOne"),
+    list(error = list(a = "stop('there is no package called absentOne')"))
+  )
+})
+
+test_that("donttest code runs when it is asked for", {
+  oq <- record("oqguard", fixture_library(), donttest = TRUE, max_topics = 2)
+  expect_equal(by_unit(oq, "reason"), c(all_dontrun = "dontrun", all_donttest = "error"))
+})

@@ -1,0 +1,17 @@
+test_that("runs are listed, and removed only when asked", {
+  withr::local_envvar(R_USER_DATA_DIR = tempfile())
+  expect_equal(nrow(oq_runs()), 0L)
+  dirs <- replicate(3, record("whisker", max_topics = 3)$session$dir)
+  runs <- oq_runs()
+  expect_equal(runs$dir, rev(dirs))
+  expect_equal(runs$state, rep("finished", 3))
+  expect_true(all(runs$size > 1000))
+
+  expect_message(oq_prune(), "Removed 0 runs")
+  file.create(file.path(dirs[[2]], "notes.txt"))
+  expect_message(removed <- oq_prune(older_than = 0, keep = 1), "Removed 2 runs")
+  expect_equal(removed$dir, dirs[2:1])
+  expect_equal(oq_runs()$dir, dirs[[3]])
+  expect_false(dir.exists(dirs[[1]]))
+  expect_equal(dir(dirs[[2]]), "notes.txt")
+})

@@ -1,0 +1,92 @@
+# The example leaves a process in its group and one that has escaped it, and then waits.
+lingering_library <- function(pid_file) {
+  install_package("lingers", list(a = "twice(1)", b = c(
+    "plain <- system('sleep 300 >/dev/null & echo $!', intern = TRUE)",
+    "escaped <- processx::process$new('sleep', '300', env = c(A = 'b'), cleanup = FALSE)",
+    "writeLines(paste(c(Sys.getpid(), plain, escaped$get_pid())), 'pids')",
+    sprintf("file.copy('pids', '%s')", pid_file),
+    "Sys.sleep(300)"
+  )))
+}
+
+pids_in <- function(file) {
+  stopifnot(eventually(function() isTRUE(file.size(file) > 0)))
+  as.integer(readLines(file))
+}
+
+test_that("no process outlives a timeout", {
+  skip_on_os("mac")
+  pid_file <- tempfile()
+  oq <- record("lingers", lingering_library(pid_file), timeout = 3, jobs = 1)
+  expect_equal(oq$details$reason, c("completed", "timeout"))
+  expect_equal(is_running(pids_in(pid_file)), rep(FALSE, 3))
+})
+
+test_that("no process outlives Ctrl-C or SIGKILL, and the finished units are kept", {
+  skip_on_os("mac")
+  pid_file <- tempfile()
+  lib <- lingering_library(pid_file)
+  for (signal in c(tools::SIGINT, tools::SIGKILL)) {
+    unlink(pid_file)
+    dir <- tempfile()
+    caller <- start_caller(bquote(oq_record("lingers", .(lib), jobs = 1, dir = .(dir))))
+    pids <- pids_in(pid_file)
+    expect_equal(is_running(pids), rep(TRUE, 3))
+    caller$signal(signal)
+    output <- output_of(caller)
+    expect_true(eventually(function() !any(is_running(pids))))
+
+    is_interrupt <- signal == tools::SIGINT
+    expect_equal(grepl(basename(dir), output), is_interrupt)
+    expect_equal(
+      read_record(dir)$details$reason,
+      c("completed", if (is_interrupt) "interrupted" else "not_reached")
+    )
+  }
+})
+
+test_that("a child uses the copy in lib.loc, and passes that library on", {
+  check <- c(
+    "stopifnot(packageVersion('whisker') == '99.0')",
+    "code <- shQuote('cat(format(packageVersion(\"whisker\")))')",
+    "stopifnot(system2(file.path(R.home('bin'), 'Rscript'), c('-e', code), TRUE) == '99.0')"
+  )
+  lib <- install_package("whisker", list(a = check), fields = list(Version = "99.0"))
+  odd <- file.path(withr::local_tempdir(), "a [b] 'c' \u00e9")
+  file.rename(lib, odd)
+  oq <- record("whisker", odd)
+  expect_equal(oq$details$reason, "completed")
+  expect_equal(oq$details$version, "99.0")
+  expect_equal(oq$details$path, file.path(normalizePath(odd), "whisker"))
+})
+
+test_that("a child is not affected by the caller's profile, options, locale or R_TESTS", {
+  profile <- withr::local_tempfile(lines = "options(from_profile = TRUE)")
+  lib <- install_package("plain", list(a = c(
+    "stopifnot(is.null(getOption('from_profile')), getOption('digits') == 7)",
+    "stopifnot(Sys.getenv('NOT_CRAN') == '', 'package:stats' \\%in\\% search())",
+    "stopifnot(nchar('\u00e9') == 1, length(readLines('stdin')) == 0)"
+  )))
+  withr::local_options(digits = 3)
+  withr::local_locale(c(LC_CTYPE = "C"))
+  withr::local_envvar(
+    R_PROFILE_USER = profile, R_PROFILE = profile, R_TESTS = "absent.R", NOT_CRAN = "true",
+    R_DEFAULT_PACKAGES = "NULL", LC_ALL = "C"
+  )
+  expect_equal(record("plain", lib)$results$message, "Ran to its end.")
+})
+
+test_that("a full disk is a clear error, and the journal stays readable", {
+  in_own_mounts <- c("unshare", "--user", "--map-root-user", "--mount")
+  can_mount <- suppressWarnings(system2("env", c(in_own_mounts, "true"), stderr = FALSE)) == 0
+  skip_if_not(can_mount, "needs a mount namespace")
+  topics <- stats::setNames(rep(list("cat(strrep('x', 5e4))"), 6), letters[1:6])
+  lib <- install_package("wordy", topics)
+  disk <- withr::local_tempdir()
+  caller <- start_caller(prefix = in_own_mounts, bquote({
+    system2("mount", c("-t tmpfs -o size=128k none", .(disk)))
+    error <- tryCatch(oq_record("wordy", .(lib), jobs = 1, dir = .(disk)), error = identity)
+    cat(class(error)[[1]], conditionMessage(error), valpack:::read_record(.(disk))$results$status)
+  }))
+  expect_match(output_of(caller), "valpack_error_disk_full.*No space left.*pass pass harness")
+})

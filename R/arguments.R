@@ -1,7 +1,8 @@
 # Checks of single arguments. Each returns the value in the form that the rest of the code uses.
 
 refuse <- function(value, name, wanted) {
-  given <- if (is.atomic(value) && length(value) == 1L) "{.val {value}}" else "{.obj_type_friendly {value}}"
+  is_scalar <- is.atomic(value) && length(value) == 1L
+  given <- if (is_scalar) "{.val {value}}" else "{.obj_type_friendly {value}}"
   abort(paste0("{.arg {name}} must be {wanted}, not ", given, "."), "argument")
 }
 
@@ -58,10 +59,10 @@ check_record <- function(value, name = deparse(substitute(value))) {
 check_no_dots <- function(...) {
   if (!...length()) return(invisible())
   names <- c(...names(), character(...length()))[seq_len(...length())]
-  unknown <- ifelse(nzchar(names), names, "an argument without a name")
+  names[!nzchar(names)] <- "an argument without a name"
   abort(
     c(
-      "{.arg ...} must be empty, but it holds {.arg {unknown}}.",
+      "{.arg ...} must be empty, but it holds {.arg {names}}.",
       i = "Arguments that come after {.arg ...} must be named in full."
     ),
     "argument"

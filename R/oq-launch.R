@@ -4,7 +4,10 @@ new_launch <- function(request, scratch) {
   settings <- request$session
   batches <- lapply(request$packages, function(package) {
     lapply(settings$types, function(type) {
-      list(package = package$name, path = package$path, type = type)
+      list(
+        package = package$name, version = package$version, path = package$path,
+        source = package$source, type = type
+      )
     })
   })
   plan <- list(batches = unlist(batches, recursive = FALSE), settings = settings)
@@ -23,11 +26,11 @@ new_launch <- function(request, scratch) {
 
 # Changes to the environment variables. NA removes one.
 child_environment <- function(settings) {
-  # What profiles, R CMD check, testthat and IDEs leave behind to steer R.
+  # What profiles, R CMD check, testthat, CI and IDEs leave behind to steer R.
   steering <- paste0(
     "^(R_TESTS|R_DEFAULT_PACKAGES|R_SCRIPT_DEFAULT_PACKAGES|R_PROFILE|R_ENVIRON|R_BATCH|",
     "R_INSTALL_PKG|R_KEEP_PKG_SOURCE|R_CLI_.*|_R_CHECK_.*|NOT_CRAN|TESTTHAT.*|TT_AT_HOME|",
-    "DEVTOOLS_LOAD|RSTUDIO(?!_PANDOC).*|POSITRON.*|LC_ALL)$"
+    "CI|DEVTOOLS_LOAD|RSTUDIO(?!_PANDOC).*|POSITRON.*|LC_ALL)$"
   )
   removed <- grep(steering, names(Sys.getenv()), perl = TRUE, value = TRUE)
   set <- c(
@@ -41,10 +44,10 @@ child_environment <- function(settings) {
     R_PDFVIEWER = "false",
     PAGER = "cat",
     LANGUAGE = "en",
-    # Huge pages spare R most of its page faults. Any setting of the user's comes last, and wins.
-    GLIBC_TUNABLES = paste0(
-      "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432:", Sys.getenv("GLIBC_TUNABLES")
-    ),
+    # Huge pages spare R most of its page faults. A colon in the first would make glibc split it
+    # in place, and break programs that read /proc/self/environ.
+    GLIBC_TUNABLES = Sys.getenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),
+    MALLOC_TOP_PAD_ = Sys.getenv("MALLOC_TOP_PAD_", "33554432"),
     child_locale()
   )
   kept <- "_R_CHECK_LIMIT_CORES_"

@@ -23,7 +23,7 @@ describe_request <- function(session) {
     paste(session$r_version, "on", session$platform),
     paste("evidence requested:", toString(session$types)),
     paste("per-package timeout:", as_seconds(session$timeout)),
-    if (!is.null(session$unit_timeout)) paste("per-unit timeout:", as_seconds(session$unit_timeout)),
+    if (length(session$unit_timeout)) paste("per-unit timeout:", as_seconds(session$unit_timeout)),
     if (!is.null(session$max_topics)) {
       sprintf("topics capped at %d per package; later topics have no row", session$max_topics)
     }
@@ -32,6 +32,7 @@ describe_request <- function(session) {
 
 describe_counts <- function(oq) {
   count <- function(status) sum(oq$summary[[status]])
+  differing <- sum(oq$details$reason == "output_differs")
   elapsed <- difftime(oq$session$ended, oq$session$started, units = "secs")
   c(
     cli::col_green(sprintf("pass: %d", count("pass"))),
@@ -39,7 +40,8 @@ describe_counts <- function(oq) {
     sprintf(
       "skip: %d | harness (not judged): %d | total elapsed %s",
       count("skip"), count("harness"), as_seconds(round(as.double(elapsed), 1L))
-    )
+    ),
+    if (differing > 0L) sprintf("passes whose output differs from the saved output: %d", differing)
   )
 }
 

@@ -1,13 +1,14 @@
 #' Run the code of installed packages and record what happened
 #'
-#' Runs each package's examples in child R processes, as `R CMD check` would, and gives every
-#' help topic a verdict. Each verdict is written to disk as soon as it is known.
+#' Runs each package's examples, tests or vignettes in child R processes, as `R CMD check` would,
+#' and gives a verdict to every unit: each help topic, test file or vignette. Each verdict is
+#' written to disk as soon as it is known.
 #'
 #' @section Verdicts:
 #' * `pass`: the code ran to its end. That shows that it is reachable, not that its numbers are
 #'   right.
-#' * `fail`: the code raised an error, crashed, or ended R with a status other than 0, both in the
-#'   package's order and alone.
+#' * `fail`: the code raised an error, failed an assertion, crashed, or ended R with a status other
+#'   than 0, both in the package's order and alone.
 #' * `skip`: there was nothing to run, or it was all behind a guard such as `interactive()`, or it
 #'   needs a suggested package that is not installed.
 #' * `harness`: valpack could not judge it, for instance because time ran out. It says nothing
@@ -16,7 +17,7 @@
 #' @param packages Names of installed packages.
 #' @param lib.loc The libraries in which to find `packages`. Their dependencies are looked for
 #'   there first, and then in [.libPaths()].
-#' @param types The kinds of evidence to collect: `"examples"`.
+#' @param types The kinds of evidence to collect: any of `"examples"`, `"tests"` and `"vignettes"`.
 #' @param max_topics The most help topics to take from each package, counting those without
 #'   examples. Topics past the cap get no row.
 #' @param timeout Seconds for each package and type: the wall time of its processes, added up.
@@ -27,6 +28,11 @@
 #'   `jobs + jobs %/% 2` R processes exist at once.
 #' @param unit_timeout Seconds after which one unit is ended, so that the rest can go on.
 #' @param donttest Whether to run code inside `\donttest{}`.
+#' @param sources Source tarballs, source folders, or folders that hold either kind, such as a CRAN
+#'   mirror's `src/contrib`. A package without installed tests gets them from the source that has
+#'   its name and version. They run against the installed package, which is not rebuilt.
+#' @param not_cran Whether tests run as they would away from CRAN: with `NOT_CRAN` set, and with
+#'   tinytest's `at_home`. The caller's own `NOT_CRAN` has no effect.
 #' @param dir The folder for the journal and the logs. It must not hold a run already. The default
 #'   is a new folder under `tools::R_user_dir("valpack")`; see [oq_runs()].
 #' @param quiet Whether to hide the progress messages.
@@ -39,6 +45,9 @@
 #' * `details`: `results` with `reason`, `version`, `path`, `started`, `warnings` (a count) and
 #'   `log` (a file; see [oq_log()]).
 #' * `attempts`: every attempt at a unit, with its `role`.
+#' * `cases`: one row for each test inside a file. `passed`, `failed` and `skipped` count
+#'   assertions.
+#' * `suites`: where each package's tests came from: `origin`, `path` and `sha256`.
 #'
 #' Errors have the class `valpack_error`.
 #' @export
@@ -49,8 +58,8 @@
 oq_record <- function(packages,
                       lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
                       types = "examples", max_topics = NULL, timeout = 600, ...,
-                      jobs = NULL, unit_timeout = NULL, donttest = FALSE, dir = NULL,
-                      quiet = FALSE) {
+                      jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL,
+                      not_cran = FALSE, dir = NULL, quiet = FALSE) {
   check_no_dots(...)
   check_flag(quiet)
   settings <- list(
@@ -60,15 +69,19 @@ oq_record <- function(packages,
     timeout = check_seconds(timeout),
     unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
     jobs = if (is.null(jobs)) default_jobs() else check_count(jobs, most = 1024L),
-    donttest = check_flag(donttest)
+    donttest = check_flag(donttest),
+    sources = if (!is.null(sources)) check_sources(sources),
+    not_cran = check_flag(not_cran)
   )
   packages <- locate_packages(check_strings(packages), settings$lib.loc)
   dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
-  run_to_end(dir, new_request(packages, settings), quiet)
+  scratch <- local_scratch()
+  if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
+  run_to_end(dir, new_request(packages, settings), scratch, quiet)
   read_record(dir)
 }
 
-evidence_types <- "examples"
+evidence_types <- c("examples", "tests", "vignettes")
 
 default_jobs <- function() {
   cores <- engine(rs_available_cores)

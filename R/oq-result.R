@@ -18,7 +18,9 @@ read_record <- function(dir) {
       summary = as_table(record$summary, summary_columns),
       session = c(session, times, dir = dir),
       details = details,
-      attempts = attempts
+      attempts = attempts,
+      cases = as_table(record$cases, cases_columns),
+      suites = as_table(record$suites, list(package = "", origin = "", path = "", sha256 = ""))
     ),
     class = "valpack_oq"
   )
@@ -41,4 +43,8 @@ summary_columns <- list(
 attempts_columns <- list(
   package = "", type = "", unit = "", attempt = 0L, role = "", status = "", reason = "",
   message = "", started = .POSIXct(0), elapsed = 0, warnings = 0L, log = ""
+)
+cases_columns <- list(
+  package = "", type = "", unit = "", case = "", status = "", passed = 0L, failed = 0L,
+  skipped = 0L, message = "", line = 0L, elapsed = 0
 )

@@ -1,13 +1,18 @@
 # Drives a run in the engine, and shows its progress.
 
-run_to_end <- function(dir, request, quiet) {
-  scratch <- tempfile("valpack-", tmpdir = tempdir(check = TRUE))
+# A folder that is deleted when the calling function ends.
+local_scratch <- function(frame = parent.frame()) {
+  scratch <- tempfile("valpack-", tmpdir = normalizePath(tempdir(check = TRUE)))
   dir.create(scratch, showWarnings = FALSE)
-  on.exit(unlink(scratch, recursive = TRUE, force = TRUE))
-  run <- engine(rs_run_start, dir, request, new_launch(request, normalizePath(scratch)))
+  clean_up <- call("unlink", scratch, recursive = TRUE, force = TRUE, expand = FALSE)
+  do.call(on.exit, list(clean_up, add = TRUE), envir = frame)
+  scratch
+}
 
+run_to_end <- function(dir, request, scratch, quiet) {
+  run <- engine(rs_run_start, dir, request, new_launch(request, scratch))
   progress <- list(done = FALSE)
-  on.exit(close_run(run, dir, progress$done), add = TRUE, after = FALSE)
+  on.exit(close_run(run, dir, progress$done))
   show <- progress_display(request, quiet)
   # The result needs it, and loading it now overlaps with the start of the children.
   loadNamespace("tibble")
@@ -35,7 +40,8 @@ progress_display <- function(request, quiet, frame = parent.frame()) {
   packages <- vapply(request$packages, function(package) package$name, "")
   batches <- paste(types, "for", rep(packages, each = length(types)))
   bar <- if (cli::is_dynamic_tty()) {
-    format <- "{cli::pb_bar} {cli::pb_current}/{cli::pb_total} | {cli::pb_status} | {cli::pb_eta_str}"
+    parts <- c("{cli::pb_bar} {cli::pb_current}/{cli::pb_total}", "{cli::pb_status}")
+    format <- paste(c(parts, "{cli::pb_eta_str}"), collapse = " | ")
     cli::cli_progress_bar(format = format, auto_terminate = FALSE, .envir = frame)
   }
   function(progress) {

@@ -40,8 +40,7 @@ oq_prune <- function(older_than = 30, keep = 0, root = NULL) {
   removable <- runs$state %in% c("finished", "unfinished") & seq_len(nrow(runs)) > keep
   old <- runs[removable & age >= older_than, ]
   for (dir in old$dir) engine(rs_remove_run, dir)
-  size <- format(structure(sum(old$size), class = "object_size"), units = "auto", standard = "SI")
-  cli::cli_alert_success("Removed {nrow(old)} run{?s} ({size}).")
+  cli::cli_alert_success("Removed {nrow(old)} run{?s} ({round(sum(old$size) / 1e6, 1)} MB).")
   invisible(old)
 }
 
@@ -52,5 +51,6 @@ new_run_dir <- function() {
 }
 
 folder_size <- function(dir) {
-  sum(file.size(list.files(dir, all.files = TRUE, recursive = TRUE, full.names = TRUE)), na.rm = TRUE)
+  files <- list.files(dir, all.files = TRUE, recursive = TRUE, full.names = TRUE)
+  sum(file.size(files), na.rm = TRUE)
 }

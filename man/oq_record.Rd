@@ -14,6 +14,8 @@ oq_record(
   jobs = NULL,
   unit_timeout = NULL,
   donttest = FALSE,
+  sources = NULL,
+  not_cran = FALSE,
   dir = NULL,
   quiet = FALSE
 )
@@ -24,7 +26,7 @@ oq_record(
 \item{lib.loc}{The libraries in which to find \code{packages}. Their dependencies are looked for
 there first, and then in \code{\link[=.libPaths]{.libPaths()}}.}
 
-\item{types}{The kinds of evidence to collect: \code{"examples"}.}
+\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"} and \code{"vignettes"}.}
 
 \item{max_topics}{The most help topics to take from each package, counting those without
 examples. Topics past the cap get no row.}
@@ -42,6 +44,13 @@ and at most 2 under \verb{R CMD check}. While a child sleeps, another may have i
 
 \item{donttest}{Whether to run code inside \verb{\donttest{}}.}
 
+\item{sources}{Source tarballs, source folders, or folders that hold either kind, such as a CRAN
+mirror's \code{src/contrib}. A package without installed tests gets them from the source that has
+its name and version. They run against the installed package, which is not rebuilt.}
+
+\item{not_cran}{Whether tests run as they would away from CRAN: with \code{NOT_CRAN} set, and with
+tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
+
 \item{dir}{The folder for the journal and the logs. It must not hold a run already. The default
 is a new folder under \code{tools::R_user_dir("valpack")}; see \code{\link[=oq_runs]{oq_runs()}}.}
 
@@ -57,21 +66,25 @@ A list of class \code{valpack_oq}:
 \item \code{details}: \code{results} with \code{reason}, \code{version}, \code{path}, \code{started}, \code{warnings} (a count) and
 \code{log} (a file; see \code{\link[=oq_log]{oq_log()}}).
 \item \code{attempts}: every attempt at a unit, with its \code{role}.
+\item \code{cases}: one row for each test inside a file. \code{passed}, \code{failed} and \code{skipped} count
+assertions.
+\item \code{suites}: where each package's tests came from: \code{origin}, \code{path} and \code{sha256}.
 }
 
 Errors have the class \code{valpack_error}.
 }
 \description{
-Runs each package's examples in child R processes, as \verb{R CMD check} would, and gives every
-help topic a verdict. Each verdict is written to disk as soon as it is known.
+Runs each package's examples, tests or vignettes in child R processes, as \verb{R CMD check} would,
+and gives a verdict to every unit: each help topic, test file or vignette. Each verdict is
+written to disk as soon as it is known.
 }
 \section{Verdicts}{
 
 \itemize{
 \item \code{pass}: the code ran to its end. That shows that it is reachable, not that its numbers are
 right.
-\item \code{fail}: the code raised an error, crashed, or ended R with a status other than 0, both in the
-package's order and alone.
+\item \code{fail}: the code raised an error, failed an assertion, crashed, or ended R with a status other
+than 0, both in the package's order and alone.
 \item \code{skip}: there was nothing to run, or it was all behind a guard such as \code{interactive()}, or it
 needs a suggested package that is not installed.
 \item \code{harness}: valpack could not judge it, for instance because time ran out. It says nothing

@@ -1,7 +1,7 @@
 # Evidence on absent packages: which were looked for, and which an error is tied to.
 
-absent_suggests <- function(path) {
-  fields <- readRDS(file.path(path, "Meta", "package.rds"))$DESCRIPTION[c("Suggests", "Enhances")]
+absent_suggests <- function(description) {
+  fields <- description[c("Suggests", "Enhances")]
   entries <- unlist(strsplit(fields[!is.na(fields)], ",", fixed = TRUE))
   not_installed(setdiff(trimws(sub("[(].*", "", entries)), c("", "R")))
 }
@@ -19,9 +19,7 @@ watch_lookups <- function() {
     if (is.character(package) && !is.null(the$unit)) note_lookup(not_installed(package))
     original$find.package(package, ...)
   }
-  unlockBinding("find.package", baseenv())
-  assign("find.package", watched, baseenv())
-  lockBinding("find.package", baseenv())
+  replace_binding("find.package", baseenv(), watched)
 }
 
 note_lookup <- function(packages) {

@@ -4,7 +4,7 @@
 receive <- function() {
   words <- with_file("commands", "r", function(pipe) readLines(pipe, n = 1L))
   words <- strsplit(words, " ", fixed = TRUE)[[1L]]
-  list(verb = words[[1L]], number = as.integer(words[2L]))
+  list(verb = words[[1L]], numbers = as.integer(words[-1L]))
 }
 
 send <- function(event, ...) {

@@ -27,7 +27,8 @@ describe_top_level_error <- function(error) {
 
 # For errors that no handler saw, R's buffer is all there is.
 describe_last_error <- function() {
-  list(message = shorten(sub("^Error:? ", "", unmarked(trimws(as_utf8(geterrmessage())))), message_limit))
+  text <- unmarked(trimws(as_utf8(geterrmessage())))
+  list(message = shorten(sub("^Error:? ", "", text), message_limit))
 }
 
 message_of <- function(condition) {
@@ -39,6 +40,8 @@ message_of <- function(condition) {
 is_unbound_name <- function(message) {
   templates <- c("could not find function \"%s\"", "object '%s' not found")
   parts <- strsplit(gettext(templates, domain = "R"), "%s", fixed = TRUE)
-  matches <- function(part) startsWith(message, part[[1L]]) && endsWith(message, part[[length(part)]])
+  matches <- function(part) {
+    startsWith(message, part[[1L]]) && endsWith(message, part[[length(part)]])
+  }
   any(vapply(parts, matches, NA))
 }

@@ -8,16 +8,13 @@ list_examples <- function(batch) {
   topics <- names(pages)
   topics <- topics[order(paste0(topics, ".Rd")[seq_along(topics)], method = "radix")]
   if (!length(topics)) {
-    return(list(empty_unit("(none)", "The package has no installed help topics.")))
+    return(list(units = list(empty_unit("(none)", "The package has no installed help topics."))))
   }
-  lapply(topics[seq_len(min(length(topics), batch$max_topics))], function(topic) {
+  units <- lapply(topics[seq_len(min(length(topics), batch$max_topics))], function(topic) {
     on.exit(rm(list = topic, envir = pages))
     example_unit(topic, pages[[topic]], batch)
   })
-}
-
-empty_unit <- function(name, note, content = "empty") {
-  list(name = name, content = content, note = note)
+  list(units = units)
 }
 
 example_unit <- function(topic, page, batch) {
@@ -78,7 +75,9 @@ with_joined_lines <- function(section) {
 
 rd_tags <- function(nodes) as.character(lapply(nodes, attr, "Rd_tag"))
 
-all_rd_tags <- function(nodes) c(rd_tags(nodes), unlist(lapply(Filter(is.list, nodes), all_rd_tags)))
+all_rd_tags <- function(nodes) {
+  c(rd_tags(nodes), unlist(lapply(Filter(is.list, nodes), all_rd_tags)))
+}
 
 # R before 4.4 does not know \dontdiff, and would leave the word in the code. Its braces can stay.
 without_dontdiff <- function(node) {

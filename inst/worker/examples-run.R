@@ -1,16 +1,17 @@
 # Gives examples the conditions that R CMD check gives them.
 
-attach_for_examples <- function(batch) {
+prepare_for_examples <- function(batch) {
   # Nobody reads the plots, so compressing them would be wasted time.
   grDevices::pdf(paste0(batch$package, "-Ex.pdf"), encoding = "ISOLatin1", compress = FALSE)
   the$par <- graphics::par(no.readonly = TRUE)
   options(warn = 1)
-  attach_package(batch)
-  the$search <- search()
-  the$contrasts <- getOption("contrasts")
 }
 
 start_example <- function(unit) {
+  if (is.null(the$search)) {
+    the$search <- search()
+    the$contrasts <- getOption("contrasts")
+  }
   reset_session()
   run_at_top_level(unit)
 }

@@ -15,7 +15,7 @@ boot <- function() {
   the$pid <- Sys.getpid()
   the$work <- getwd()
   # Autoloads is on every search path, so the worker adds no entry of its own.
-  .AutoloadEnv$.valpack_next <- serve
+  assign(".valpack_next", serve, .AutoloadEnv)
   reg.finalizer(the, report_exit, onexit = TRUE)
   invisible()
 }
@@ -23,7 +23,9 @@ boot <- function() {
 # What the worker can do for each type of evidence.
 evidence <- function(type) {
   switch(type,
-    examples = list(list = list_examples, attach = attach_for_examples, start = start_example)
+    examples = list(list = list_examples, prepare = prepare_for_examples, start = start_example),
+    tests = list(list = list_tests, prepare = prepare_for_tests, start = start_script),
+    vignettes = list(list = list_vignettes, prepare = prepare_for_vignettes, start = start_script)
   )
 }
 
@@ -32,17 +34,20 @@ serve <- function() {
   leave_if_forked()
   own_work(end_unit())
   repeat {
-    command <- own_work(receive())
+    command <- if (isTRUE(the$is_leaving)) list(verb = "exit") else own_work(receive())
+    numbers <- command$numbers
     switch(command$verb,
-      list = own_work(list_batch(command$number)),
-      attach = own_work(attach_batch(command$number)),
+      list = own_work(list_batch(numbers)),
+      compare = own_work(compare_output(numbers[[1L]], numbers[[2L]], numbers[[3L]])),
+      prepare = own_work(prepare_batch(numbers, with_package = FALSE)),
+      attach = own_work(prepare_batch(numbers, with_package = TRUE)),
       run = break,
       exit = quit(save = "no", runLast = FALSE)
     )
   }
   # R refuses to change global handlers from inside tryCatch().
   watch_top_level()
-  own_work(start_unit(command$number))
+  own_work(evidence(the$batch$type)$start(the$batch$units[[numbers + 1L]]))
   invisible()
 }
 
@@ -64,38 +69,53 @@ leave_if_forked <- function() {
 
 batch_folder <- function(number) file.path(the$scratch, paste0("batch-", number))
 
+read_batch <- function(number) readRDS(file.path(batch_folder(number), "batch.rds"))
+
 list_batch <- function(number) {
   if (is.null(the$plan)) the$plan <- readRDS(file.path(the$scratch, "plan.rds"))
   batch <- c(the$plan$batches[[number + 1L]], the$plan$settings, folder = batch_folder(number))
   dir.create(batch$folder)
-  batch$absent <- absent_suggests(batch$path)
-  batch$units <- evidence(batch$type)$list(batch)
+  description <- readRDS(file.path(batch$path, "Meta", "package.rds"))$DESCRIPTION
+  batch$absent <- absent_suggests(description)
+  batch$encoding <- c(setdiff(description["Encoding"], c(NA, "UTF-8")), "latin1")[[1L]]
+  listing <- evidence(batch$type)$list(batch)
+  batch$units <- listing$units
   saveRDS(batch, file.path(batch$folder, "batch.rds"), compress = FALSE)
-  listed <- lapply(batch$units, function(unit) unit[names(unit) != "private"])
-  send("listed", units = listed, absent_suggests = as.list(batch$absent))
-}
-
-attach_batch <- function(number) {
-  the$batch <- readRDS(file.path(batch_folder(number), "batch.rds"))
-  if (length(the$batch$absent)) watch_lookups()
-  evidence(the$batch$type)$attach(the$batch)
-  end_unit()
+  send(
+    "listed",
+    units = lapply(batch$units, function(unit) unit[names(unit) != "private"]),
+    absent_suggests = as.list(batch$absent), origin = listing$origin
+  )
 }
 
 # Attaching is observed like a unit, since it runs the package's code.
-attach_package <- function(batch) {
+prepare_batch <- function(number, with_package) {
+  batch <- the$batch <- read_batch(number)
+  if (length(batch$absent)) watch_lookups()
+  evidence(batch$type)$prepare(batch)
   begin_unit(list())
-  tryCatch(
-    library(batch$package, lib.loc = dirname(batch$path), character.only = TRUE),
-    error = function(error) the$unit$error <- describe_condition(error)
-  )
-  the$not_found_at_load <- the$unit$not_found
-  if (is.null(the$unit$error)) {
-    loaded_from <- normalizePath(find.package(batch$package))
-    if (loaded_from != normalizePath(batch$path)) stop("R loaded another copy: ", loaded_from)
+  if (with_package) {
+    tryCatch(attach_package(), error = function(error) the$unit$error <- describe_condition(error))
+    the$not_found_at_load <- the$unit$not_found
   }
+  end_unit()
 }
 
-start_unit <- function(number) {
-  evidence(the$batch$type)$start(the$batch$units[[number + 1L]])
+attach_package <- function() {
+  library(the$batch$package, lib.loc = dirname(the$batch$path), character.only = TRUE)
+}
+
+is_package_attached <- function() {
+  package <- the$batch$package
+  if (!paste0("package:", package) %in% search()) return(FALSE)
+  # Tests may load other copies on purpose, but the one that the evidence is about comes first.
+  if (is.null(the$loaded_from)) the$loaded_from <- normalizePath(find.package(package))
+  if (the$loaded_from != normalizePath(the$batch$path)) stop("R loaded ", the$loaded_from)
+  TRUE
+}
+
+replace_binding <- function(name, env, value) {
+  unlockBinding(name, env)
+  assign(name, value, env)
+  lockBinding(name, env)
 }

@@ -34,6 +34,11 @@ script_unit <- function(name, code, ...) {
   )
 }
 
+# A unit that is not run. `content` says what it holds instead of code, and `note` explains.
+empty_unit <- function(name, note, content = "empty") {
+  list(name = name, content = content, note = note)
+}
+
 marked <- function(code, places, ids) {
   if (!length(places)) return(code)
   pieces <- substring(code, c(1L, places), c(places - 1L, nchar(code)))

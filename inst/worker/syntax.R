@@ -18,9 +18,14 @@ inert <- c(
   "getRversion", "message", "cat", "writeLines", "warning", "paste", "paste0", "sprintf",
   "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "try", "invisible",
   "c", "all", "any", "isTRUE", "isFALSE", "identical", "nzchar", "length", "rownames", "is.null",
-  "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
+  "context", "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
   "{", "(", "if", "<-", "<<-", "=", "!", "&&", "||", "&", "|", "==", "!=", "<", ">", "<=", ">=",
   "%in%", "$", "[", "[["
+)
+
+constructors <- c(
+  "c", "list", "new.env", "data.frame", "matrix", "character", "numeric", "integer", "rep", "seq",
+  ":", "-", "+", "*", "/", "("
 )
 
 parse_or_null <- function(code) {
@@ -47,8 +52,29 @@ parts_of <- function(call) {
 
 is_inert <- function(code) {
   if (!is.call(code) || is_call_of(code, "function")) return(TRUE)
+  if (is_chunk_setting(code)) return(TRUE)
   if (is_call_of(code, "print")) return(all(vapply(parts_of(code), is.character, NA)))
   is_call_of(code, inert) && all(vapply(parts_of(code), is_inert, NA))
+}
+
+is_chunk_setting <- function(code) {
+  is.call(code) && is.call(code[[1L]]) && any(c("opts_chunk", "opts_knit") %in% all.names(code[[1L]]))
+}
+
+is_definition <- function(statement) {
+  is_data <- function(code) {
+    is_inert(code) || is_call_of(code, constructors) && all(vapply(parts_of(code), is_data, NA))
+  }
+  if (is_call_of(statement, c("<-", "="))) is_data(statement[[3L]]) else is_inert(statement)
+}
+
+# Whether one of the statements attaches the package, whatever the others do.
+attaches <- function(statements, package) {
+  any(vapply(statements, FUN.VALUE = NA, function(code) {
+    while (is_wrapper(code)) code <- parts_of(code)[[1L]]
+    is_call_of(code, c("library", "require", "test_check")) && length(code) > 1L &&
+      identical(as.character(code[[2L]]), package)
+  }))
 }
 
 find_parts <- function(code, is_wanted) {

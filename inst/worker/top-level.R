@@ -14,21 +14,33 @@ on_condition <- function(condition) {
   unit <- the$unit
   if (is.null(unit) || is_forked()) return()
   # stop() halts on any condition. An error that is only signalled lets the code go on.
-  if (inherits(condition, "error") || identical(sys.function(-1L), stop) && is.null(unit$signalled)) {
+  is_raised <- identical(sys.function(-1L), stop) && is.null(unit$signalled)
+  if (inherits(condition, "error") || is_raised) {
     if (is.null(unit$signalled)) unit$own_error_option <- getOption("error")
     unit$signalled <- condition
     options(error = as.call(list(on_top_level_error)))
   } else if (inherits(condition, "warning")) {
     unit$warnings <- unit$warnings + 1L
     unit$last_warning <- condition
+  } else if (inherits(condition, "expectation_success") && the$batch$type == "tests") {
+    add_expectation(condition)
   }
 }
 
 on_top_level_error <- function() {
-  options(error = NULL, echo = FALSE)
   unit <- the$unit
+  if (!is.null(unit$own_error_option)) return(leave_error_to_unit(unit))
+  options(error = NULL, echo = FALSE)
   if (is.null(unit$error)) unit$error <- describe_top_level_error(unit$signalled)
   if (skip_rest_of_unit()) options(error = as.call(list(on_top_level_error)))
+}
+
+# The unit has set options(error) itself, so R does what that says, and then goes on.
+leave_error_to_unit <- function(unit) {
+  option <- unit$own_error_option
+  if (is.null(unit$handled_error)) unit$handled_error <- describe_top_level_error(unit$signalled)
+  after_expression(NULL, NULL)
+  eval(option, globalenv())
 }
 
 # stdin() is the script. If the unit has read all of it, R has to halt.
@@ -42,9 +54,11 @@ skip_rest_of_unit <- function() {
   TRUE
 }
 
-after_expression <- function(expression, ...) {
+after_expression <- function(expression, value, ...) {
   unit <- the$unit
   if (is.null(unit) || identical(expression, quote(.valpack_next()))) return(TRUE)
+  # In a plain script, a failed tinytest expectation is only a value that gets printed.
+  if (inherits(value, "tinytest") && the$batch$type == "tests") add_tinytest_results(list(value))
   if (!is.null(getOption("error"))) unit$outlives_errors <- TRUE
   if (!is.null(unit$signalled)) options(error = unit$own_error_option)
   unit$expressions_done <- unit$expressions_done + 1L

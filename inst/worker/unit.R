@@ -20,10 +20,12 @@ run_at_top_level <- function(unit) {
 end_unit <- function() {
   if (is.null(the$unit)) return()
   note_unseen_error(the$unit)
+  handler_left_on <- !is.null(getOption("error"))
   options(echo = FALSE, error = NULL)
   for (diversion in seq_len(sink.number())) sink()
   sink(type = "message")
-  report_unit("ended")
+  if (is_driven()) print_cases(the$unit$cases)
+  report_unit("ended", handler_left_on = handler_left_on, package_attached = is_package_attached())
 }
 
 report_exit <- function(state) {
@@ -31,15 +33,20 @@ report_exit <- function(state) {
   if (is.null(unit) || is_forked()) return()
   is_last <- identical(unit$expressions_done + 1L, unit$source$expressions)
   final_quit <- is_last && unit$source$ends_in_quit
-  report_unit("exiting", final_quit = final_quit, last_error = halting_error(unit))
+  report_unit(
+    "exiting",
+    final_quit = final_quit, last_error = halting_error(unit),
+    handler_left_on = !is.null(getOption("error"))
+  )
 }
 
 report_unit <- function(event, ...) {
   unit <- the$unit
-  the$unit <- NULL
+  on.exit(the$unit <- NULL)
   send(
     event,
-    error = unit$error, warnings = unit$warnings,
+    error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,
+    cases = cases_to_report(unit$cases),
     true_guards = as.list(unit$true_guards), false_guards = as.list(unit$false_guards),
     not_found = as.list(unit$not_found), just_not_found = as.list(unit$just_not_found),
     not_found_at_load = as.list(the$not_found_at_load), ...

@@ -27,6 +27,10 @@ fn answer(work: impl FnOnce() -> Outcome<Robj>) -> List {
     }
 }
 
+fn path(string: &Robj) -> Outcome<PathBuf> {
+    from_r(string)
+}
+
 fn handle(run: Robj) -> Outcome<Handle> {
     Handle::try_from(run).map_err(|error| Error::Internal(error.to_string()))
 }
@@ -34,7 +38,7 @@ fn handle(run: Robj) -> Outcome<Handle> {
 #[extendr]
 fn rs_run_start(dir: Robj, request: Robj, launch: Robj) -> List {
     answer(|| {
-        let run = Run::start(&from_r::<PathBuf>(&dir)?, from_r(&request)?, from_r(&launch)?)?;
+        let run = Run::start(&path(&dir)?, from_r(&request)?, from_r(&launch)?)?;
         Ok(Handle::new(Some(run)).into())
     })
 }
@@ -52,12 +56,14 @@ fn rs_run_close(run: Robj) -> List {
 #[extendr]
 fn rs_read_record(dir: Robj) -> List {
     answer(|| {
-        let record = Record::read(&from_r::<PathBuf>(&dir)?)?;
+        let record = Record::read(&path(&dir)?)?;
         let tables = Tables::of(&record);
         Ok(list!(
             details = columns(&tables.details)?,
             summary = columns(&tables.summary)?,
             attempts = columns(&tables.attempts)?,
+            cases = columns(&tables.cases)?,
+            suites = columns(&tables.suites)?,
             request = to_r(&record.request)?,
             started = record.started,
             ended = record.ended
@@ -76,7 +82,17 @@ fn rs_inspect_runs(dirs: Robj) -> List {
 
 #[extendr]
 fn rs_remove_run(dir: Robj) -> List {
-    answer(|| to_r(&valpack_core::remove_run(&from_r::<PathBuf>(&dir)?)?))
+    answer(|| to_r(&valpack_core::remove_run(&path(&dir)?)?))
+}
+
+#[extendr]
+fn rs_unpack_tests(tarball: Robj, into: Robj) -> List {
+    answer(|| to_r(&valpack_core::unpack_tests(&path(&tarball)?, &path(&into)?)?))
+}
+
+#[extendr]
+fn rs_source_digest(source: Robj) -> List {
+    answer(|| to_r(&valpack_core::source_digest(&path(&source)?)?))
 }
 
 /// The cores that this process may use, given its affinity and its cgroup's quota.
@@ -93,5 +109,7 @@ extendr_module! {
     fn rs_read_record;
     fn rs_inspect_runs;
     fn rs_remove_run;
+    fn rs_unpack_tests;
+    fn rs_source_digest;
     fn rs_available_cores;
 }

@@ -45,7 +45,7 @@ const READ_AT_ONCE: u64 = 1024 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    Listing,
+    Clerical,
     Running,
 }
 
@@ -62,7 +62,7 @@ pub struct Child {
     reports: File,
     output: File,
     unread: Vec<u8>,
-    log: Log,
+    pub log: Log,
     home: PathBuf,
 }
 
@@ -90,7 +90,7 @@ impl Child {
                 None => command.env_remove(name),
             };
         }
-        if purpose == Purpose::Listing {
+        if purpose == Purpose::Clerical {
             // Attaching them is three quarters of R's start-up.
             command.env("R_DEFAULT_PACKAGES", "NULL");
         }

@@ -22,6 +22,8 @@ pub enum Error {
         path.display()
     )]
     NewerFormat { path: PathBuf, found: u32, known: u32 },
+    #[error("Cannot use the source archive '{}': {problem}.", path.display())]
+    Archive { path: PathBuf, problem: String },
     #[error("valpack itself failed: {0}")]
     Internal(String),
 }
@@ -39,6 +41,7 @@ impl Error {
             Self::Locked(_) => "locked",
             Self::Damaged { .. } => "damaged",
             Self::NewerFormat { .. } => "format",
+            Self::Archive { .. } => "source",
             Self::Internal(_) => "internal",
         }
     }

@@ -1,211 +1,215 @@
-//! Carries out the queue's tasks on one core: starts children, watches them, files the attempts.
+//! Carries out the queue's tasks on one core: gives children their commands, files the attempts.
 
-use std::io;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::child::{Child, Event, Purpose};
-use crate::error::{AtPath, Error};
-use crate::journal::{self, Attempt, Entry};
-use crate::judge;
-use crate::listing::{Code, Listing};
-use crate::observation::{Account, Ending, Observation, Report};
+use crate::child::Child;
+use crate::dialogue::{Answer, ask, exceeded};
+use crate::error::{AtPath, Result};
+use crate::journal::{self, Attempt, Entry, Suite};
+use crate::listing::{Code, Listing, Origin};
+use crate::log::Log;
+use crate::observation::Ending;
 use crate::record::LOAD_ROW;
-use crate::request::BatchId;
-use crate::run::{Shared, Stop, TICK};
+use crate::request::{BatchId, Package};
+use crate::run::{Flow, Shared};
 use crate::schedule::{LaneId, Outcome, Step, Task};
-use crate::verdict::{Reason, Status, Verdict};
+use crate::sources::INSTALLED_FOLDERS;
+use crate::verdict::{Case, Reason, Status, Verdict};
+use crate::workplace::Workplace;
+use crate::{digest, judge};
 
-/// Listing is our own work, so a short `timeout` must not cut it off.
-const LEAST_TIME_TO_LIST: f64 = 120.0;
+/// Listing and comparing are our own work, so a short `timeout` must not cut them off.
+const LEAST_TIME_FOR_OWN_WORK: f64 = 120.0;
 /// For a process's own clean-up after its last unit.
-const TIME_TO_EXIT: Duration = Duration::from_secs(10);
-/// With less room than this in the scratch folder, a failure may be the disk's.
-const LEAST_FREE_BYTES: u64 = 1024 * 1024;
-
-type Flow<T> = Result<T, Stop>;
+const TIME_TO_EXIT: f64 = 10.0;
 
 pub struct Executor<'a> {
     run: &'a Shared,
     slot: usize,
-    folder: PathBuf,
-    /// Kept from one listing to the next.
-    lister: Option<Child>,
-    /// Started beside the lister, so that the first lane need not wait for R.
-    early_start: Option<Child>,
-    spawned: u64,
-    lanes_run: u64,
+    workplace: Workplace<'a>,
+    /// Kept from one piece of our own work to the next.
+    clerk: Option<Child>,
 }
 
-/// What came of one command to a child.
-struct Answer {
-    seen: Observation,
-    listing: Option<Listing>,
-    started: f64,
-    elapsed: Duration,
-}
-
-impl Answer {
-    fn is_clean(&self) -> bool {
-        self.seen.ending == Ending::Reported && self.seen.account.error.is_none()
-    }
+/// The attempt that a lane is at.
+#[derive(Clone, Copy)]
+struct Turn {
+    batch: BatchId,
+    lane: LaneId,
+    step: Step,
 }
 
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Shared, slot: usize) -> Self {
-        let folder = run.launch.scratch.join(format!("job-{slot}"));
-        Self { run, slot, folder, lister: None, early_start: None, spawned: 0, lanes_run: 0 }
+        Self { run, slot, workplace: Workplace::new(&run.launch, slot), clerk: None }
     }
 
-    pub fn work(mut self) {
+    pub fn work(mut self) -> Flow<()> {
         while let Some(task) = self.run.take(self.slot) {
-            let flow = match task {
-                Task::List(batch) => self.list(batch),
+            match task {
+                Task::List(batch) => self.list(batch)?,
                 Task::Lane(batch, lane, listing) => {
-                    self.lister = None;
-                    self.run_lane(batch, lane, &listing).map(|()| self.clear_work_folder())
+                    self.clerk = None;
+                    self.run_lane(batch, lane, &listing)?;
+                    self.workplace.end_lane();
                 }
-            };
-            if flow.is_err() {
-                return;
             }
         }
+        Ok(())
     }
 
     fn list(&mut self, batch: BatchId) -> Flow<()> {
-        let mut child = match self.lister.take() {
-            Some(child) => child,
-            None => {
-                self.early_start = Some(self.runner()?);
-                self.spawn(Purpose::Listing)?
-            }
-        };
-        let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_TO_LIST));
-        let answer = ask(&mut child, &format!("list {batch}"), |elapsed| {
-            self.run.go_on()?;
-            Ok(exceeded(limit, elapsed, "the time to list the units"))
-        })?;
+        let answer = self.ask_clerk(&format!("list {batch}"))?;
         let listing = answer.listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
-        match listing {
-            Ok(_) => self.lister = Some(child),
-            Err(_) => self.check_disk()?,
-        }
-        self.run.listed(batch, listing)
+        let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
+        let suite = origin.map(|origin| suite(self.run.request.batch(batch).0, origin));
+        self.run.listed(batch, listing, self.run.or_fail(suite.transpose())?)
     }
 
     fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
         let mut kept: Option<(Child, &Code)> = None;
         while let Some(step) = self.run.with_batch(batch, |state, now| state.next(lane, now))? {
+            let turn = Turn { batch, lane, step };
             let unit = &listing.units[step.unit];
             let code = unit.code().expect("only code is scheduled");
             let mut child = match kept.take() {
                 Some((child, earlier)) if earlier.group == code.group => child,
                 other => {
-                    self.dismiss(other)?;
-                    let Some(child) = self.attach(batch, lane, step)? else { continue };
+                    self.dismiss(other.map(|(child, _)| child))?;
+                    let Some(child) = self.start(turn, !code.attaches_itself)? else { continue };
                     child
                 }
             };
 
-            let mut activity = child.activity();
-            let answer = ask(&mut child, &format!("run {}", step.unit), |elapsed| {
-                if let Some(is_asleep) = activity.was_asleep() {
-                    self.run.set_asleep(self.slot, is_asleep);
-                }
-                let unit_timeout = self.run.request.limits.unit_timeout;
-                let budget = self.run.with_batch(batch, |state, now| state.expired(lane, now))?;
-                Ok(budget.or_else(|| exceeded(unit_timeout, elapsed, "the unit's time limit")))
-            })?;
-            self.run.set_asleep(self.slot, false);
-            let verdict = judge::attempt(code, &listing.absent_suggests, &answer.seen);
-            self.file(batch, step, &unit.name, &verdict, &answer, &child.take_log())?;
+            let mut answer = self.run_unit(&mut child, turn, code)?;
+            if !self.is_attachable(turn, &answer)? {
+                continue;
+            }
+            let (mut verdict, cases) = judge::attempt(code, &listing.absent_suggests, &answer.seen);
+            if code.has_saved_output {
+                verdict = self.compare_output(turn, verdict, &mut answer.log)?;
+            }
+            self.file(turn, &unit.name, &verdict, cases, &answer)?;
 
-            let survived = answer.seen.ending == Ending::Reported && code.group.is_some();
+            let is_alive = answer.seen.ending == Ending::Reported;
+            let survived = is_alive && code.group.is_some();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
             self.run.with_batch(batch, |state, _| state.finished(lane, outcome))?;
-            kept = survived.then_some((child, code));
+            if survived {
+                kept = Some((child, code));
+            } else {
+                self.dismiss(is_alive.then_some(child))?;
+            }
         }
-        self.dismiss(kept)
+        self.dismiss(kept.map(|(child, _)| child))
     }
 
-    /// Starts a process and has it attach the package. If that fails, the batch is told.
-    fn attach(&mut self, batch: BatchId, lane: LaneId, step: Step) -> Flow<Option<Child>> {
-        let mut child = self.runner()?;
-        let answer = ask(&mut child, &format!("attach {batch}"), |_| {
-            self.run.with_batch(batch, |state, now| state.expired(lane, now))
-        })?;
-        let log = child.take_log();
-        if answer.is_clean() {
-            self.run.with_batch(batch, |state, _| state.attached(answer.elapsed))?;
+    /// Gets a new process ready. If that fails, the batch is told.
+    fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
+        let Turn { batch, lane, step } = turn;
+        let mut child = self.run.or_fail(self.workplace.runner())?;
+        let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
+        let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
+        if answer.seen.ending == Ending::Reported && answer.seen.account.error.is_none() {
+            self.run.with_batch(batch, |state, _| {
+                state.started_up(answer.elapsed);
+                state.is_attachable |= with_package;
+            })?;
             return Ok(Some(child));
         }
         let verdict = judge::failed_attach(&answer.seen);
         let attempt = self.run.with_batch(batch, |state, _| state.count_failed_attach())?;
-        self.file(batch, Step { attempt, ..step }, LOAD_ROW, &verdict, &answer, &log)?;
+        let turn = Turn { step: Step { attempt, ..step }, ..turn };
+        self.file(turn, LOAD_ROW, &verdict, Vec::new(), &answer)?;
         self.run.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
     }
 
-    /// Lets a process end in its own way, so that its finalizers can tidy up.
-    fn dismiss(&self, kept: Option<(Child, &Code)>) -> Flow<()> {
-        let Some((mut child, _)) = kept else { return Ok(()) };
-        let limit = Some(TIME_TO_EXIT.as_secs_f64());
-        ask(&mut child, "exit", |elapsed| {
-            self.run.go_on()?;
-            Ok(exceeded(limit, elapsed, "the time to exit"))
-        })
-        .map(drop)
-    }
-
-    fn runner(&mut self) -> Flow<Child> {
-        self.early_start.take().map_or_else(|| self.spawn(Purpose::Running), Ok)
-    }
-
-    /// Moves on to a new folder, even if a unit has made this one impossible to delete.
-    fn clear_work_folder(&mut self) {
-        if self.early_start.is_none() {
-            let _ = std::fs::remove_dir_all(self.work_folder());
-            self.lanes_run += 1;
+    fn run_unit(&self, child: &mut Child, turn: Turn, code: &Code) -> Flow<Answer> {
+        if code.has_saved_output {
+            child.log = Log::for_comparison();
         }
+        let mut activity = child.activity();
+        let answer = ask(child, &format!("run {}", turn.step.unit), |elapsed| {
+            if let Some(is_asleep) = activity.was_asleep() {
+                self.run.set_asleep(self.slot, is_asleep);
+            }
+            let limit = self.run.request.limits.unit_timeout;
+            Ok(self.budget_expired(turn)?.or(exceeded(limit, elapsed, "the unit's time limit")))
+        });
+        self.run.set_asleep(self.slot, false);
+        answer
     }
 
-    fn work_folder(&self) -> PathBuf {
-        self.folder.join(format!("lane-{}", self.lanes_run))
+    /// If a unit was to attach the package itself and did not, we try it in another process.
+    fn is_attachable(&mut self, turn: Turn, answer: &Answer) -> Flow<bool> {
+        let is_known = self.run.with_batch(turn.batch, |state, _| {
+            state.is_attachable |= answer.seen.account.package_attached;
+            state.is_attachable
+        })?;
+        if is_known || matches!(answer.seen.ending, Ending::TimedOut(_)) {
+            return Ok(true);
+        }
+        let child = self.start(turn, true)?;
+        let is_attachable = child.is_some();
+        self.dismiss(child).map(|()| is_attachable)
     }
 
-    fn spawn(&mut self, purpose: Purpose) -> Flow<Child> {
-        self.spawned += 1;
-        let home = self.folder.join(format!("r-{}", self.spawned));
-        // One level down, so that what a unit writes to `..` is cleared as well.
-        let work = match purpose {
-            Purpose::Listing => home.join("work"),
-            Purpose::Running => self.work_folder().join("work"),
-        };
-        Child::spawn(&self.run.launch, purpose, home, &work).map_err(|source| {
-            self.run.fail(match source.kind() {
-                io::ErrorKind::StorageFull => Error::Write { path: work, source },
-                _ => Error::Internal(format!("cannot start a child process: {source}.")),
-            })
-        })
+    fn compare_output(&mut self, turn: Turn, verdict: Verdict, log: &mut String) -> Flow<Verdict> {
+        let output = std::mem::replace(log, Log::cut(log));
+        if verdict.status() != Status::Pass {
+            return Ok(verdict);
+        }
+        let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
+        self.run.or_fail(std::fs::write(&file, output).writing(&file))?;
+        let Turn { batch, step, .. } = turn;
+        let answer = self.ask_clerk(&format!("compare {batch} {} {}", step.unit, self.slot))?;
+        log.push_str(&answer.log);
+        Ok(judge::compared(verdict, &answer.seen))
+    }
+
+    fn ask_clerk(&mut self, command: &str) -> Flow<Answer> {
+        let clerk = self.clerk.take().map_or_else(|| self.workplace.clerk(), Ok);
+        let mut clerk = self.run.or_fail(clerk)?;
+        let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_FOR_OWN_WORK));
+        let answer =
+            ask(&mut clerk, command, self.within(limit, "the time for valpack's own work"))?;
+        match answer.seen.ending {
+            Ending::Reported => self.clerk = Some(clerk),
+            _ => self.run.or_fail(self.workplace.check_disk())?,
+        }
+        Ok(answer)
+    }
+
+    /// Lets a process end in its own way, so that finalizers and teardown files can tidy up.
+    fn dismiss(&self, child: Option<Child>) -> Flow<()> {
+        let Some(mut child) = child else { return Ok(()) };
+        ask(&mut child, "exit", self.within(Some(TIME_TO_EXIT), "the time to exit")).map(drop)
+    }
+
+    fn within(&self, limit: Option<f64>, name: &str) -> impl Fn(Duration) -> Flow<Option<String>> {
+        move |elapsed| self.run.go_on().map(|()| exceeded(limit, elapsed, name))
+    }
+
+    fn budget_expired(&self, turn: Turn) -> Flow<Option<String>> {
+        self.run.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
     }
 
     fn file(
         &self,
-        batch: BatchId,
-        step: Step,
+        Turn { batch, step, .. }: Turn,
         unit: &str,
         verdict: &Verdict,
+        cases: Vec<Case>,
         answer: &Answer,
-        log: &str,
     ) -> Flow<()> {
         if verdict.status() == Status::Fail || verdict.reason == Reason::Internal {
-            self.check_disk()?;
+            self.run.or_fail(self.workplace.check_disk())?;
         }
         let (package, kind) = self.run.request.batch(batch);
         // The index keeps apart names that differ only in case or in odd characters.
         let stem = format!("{}.{}-{unit}", step.unit + 1, step.attempt);
-        let log =
-            journal::write_log(&self.run.dir, &format!("{}/{kind}", package.name), &stem, log);
+        let folder = format!("{}/{kind}", package.name);
         self.run.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.into(),
@@ -215,69 +219,21 @@ impl<'a> Executor<'a> {
             started: answer.started,
             elapsed: journal::seconds(answer.elapsed),
             warnings: answer.seen.account.warnings,
-            log: log.map_err(|error| self.run.fail(error))?,
+            log: self.run.or_fail(journal::write_log(
+                &self.run.dir,
+                &folder,
+                &stem,
+                &answer.log,
+            ))?,
+            cases,
         }))
     }
-
-    fn check_disk(&self) -> Flow<()> {
-        let scratch = &self.run.launch.scratch;
-        let room = nix::sys::statvfs::statvfs(scratch).map_err(io::Error::from).and_then(|disk| {
-            let free = u128::from(disk.blocks_available()) * u128::from(disk.fragment_size());
-            let is_full = disk.blocks() > 0 && free < LEAST_FREE_BYTES.into();
-            if is_full { Err(nix::Error::ENOSPC.into()) } else { Ok(()) }
-        });
-        room.writing(scratch).map_err(|error| self.run.fail(error))
-    }
 }
 
-fn exceeded(limit: Option<f64>, elapsed: Duration, name: &str) -> Option<String> {
-    limit
-        .filter(|&limit| elapsed.as_secs_f64() >= limit)
-        .map(|limit| format!("{name} of {limit} s"))
-}
-
-/// Sends a command and watches the child until it has answered or is gone.
-///
-/// `expired` gets the time so far, and names the limit that has run out, if one has.
-fn ask(
-    child: &mut Child,
-    command: &str,
-    mut expired: impl FnMut(Duration) -> Flow<Option<String>>,
-) -> Flow<Answer> {
-    let (started_at, clock) = (journal::now(), Instant::now());
-    let (mut started, mut account, mut listing) = (false, Account::default(), None);
-    let mut event = child.send(command).map(|()| None);
-    let ending = loop {
-        match event {
-            Ok(Some(Event::Report(Report::Started))) => started = true,
-            Ok(Some(Event::Report(Report::Exiting(last)))) => account = *last,
-            Ok(Some(Event::Report(Report::Ended(last)))) => {
-                account = *last;
-                break Ending::Reported;
-            }
-            Ok(Some(Event::Report(Report::Listed(units)))) => {
-                listing = Some(units);
-                break Ending::Reported;
-            }
-            Ok(Some(Event::Report(Report::Trouble { message }))) => break Ending::Trouble(message),
-            Ok(Some(Event::Gone(ending))) => break ending,
-            Err(error) => break Ending::Trouble(error.to_string()),
-            Ok(None) => {
-                if let Some(limit) = expired(clock.elapsed())? {
-                    break Ending::TimedOut(limit);
-                }
-            }
-        }
-        event = child.wait(TICK);
+fn suite(package: &Package, origin: Origin) -> Result<Suite> {
+    let (path, sha256) = match package.source.as_ref().filter(|_| origin == Origin::Source) {
+        Some(source) => (&source.path, source.sha256.clone()),
+        None => (&package.path, digest::of_folders(&package.path, &INSTALLED_FOLDERS)?),
     };
-    let elapsed = clock.elapsed();
-    if ending != Ending::Reported {
-        child.kill();
-    }
-    Ok(Answer {
-        seen: Observation { started, ending, account },
-        listing,
-        started: started_at,
-        elapsed,
-    })
+    Ok(Suite { origin, path: path.clone(), sha256 })
 }

@@ -8,6 +8,8 @@
 
 mod activity;
 mod child;
+mod dialogue;
+mod digest;
 mod error;
 mod executor;
 mod journal;
@@ -19,8 +21,10 @@ mod record;
 mod request;
 mod run;
 mod schedule;
+mod sources;
 mod tables;
 mod verdict;
+mod workplace;
 
 pub use child::Launch;
 pub use error::{Error, Result};
@@ -28,6 +32,7 @@ pub use journal::{RunInfo, inspect_run, remove_run};
 pub use record::Record;
 pub use request::Request;
 pub use run::{Progress, Run};
+pub use sources::{source_digest, unpack_tests};
 pub use tables::Tables;
 
 /// Property tests use one fixed seed, so that a failure recurs.

@@ -1,12 +1,21 @@
 //! The units of one batch, as a worker found them by reading the package.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct Listing {
     pub units: Vec<Unit>,
     /// Packages that are declared in Suggests or Enhances and are not installed.
     pub absent_suggests: Vec<String>,
+    pub origin: Option<Origin>,
+}
+
+/// Where a test suite was taken from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Installed,
+    Source,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -26,6 +35,14 @@ pub enum Content {
     },
     /// There is only code that its author excluded from checks.
     Withheld {
+        note: String,
+    },
+    /// No test suite is installed or supplied.
+    NoSuite {
+        note: String,
+    },
+    /// Its test framework is not installed.
+    NoFramework {
         note: String,
     },
     /// The package's own code failed while it produced this unit.
@@ -48,6 +65,13 @@ pub struct Code {
     pub requires: Vec<String>,
     /// What holds code that is excluded from checks, such as `\dontrun`.
     pub withheld: Option<String>,
+    /// It attaches the package itself, perhaps after setting something up. So we must not.
+    pub attaches_itself: bool,
+    /// It is a framework's file, and the code at the top level is that of its driver.
+    pub driven: bool,
+    /// It is a test script, and all its statements are definitions.
+    pub only_defines: bool,
+    pub has_saved_output: bool,
 }
 
 /// An `if` statement whose outcome the worker watches.

@@ -8,26 +8,46 @@ use regex::Regex;
 /// Bytes kept from each end of a unit's output.
 const KEPT: usize = 128 * 1024;
 
-#[derive(Debug, Default)]
+/// The same, for output that has to be compared with saved output before it is cut.
+const KEPT_TO_COMPARE: usize = 32 * 1024 * 1024;
+
+#[derive(Debug)]
 pub struct Log {
+    kept: usize,
     head: Vec<u8>,
     tail: VecDeque<u8>,
     dropped: u64,
 }
 
+impl Default for Log {
+    fn default() -> Self {
+        Self { kept: KEPT, head: Vec::new(), tail: VecDeque::new(), dropped: 0 }
+    }
+}
+
 impl Log {
+    pub fn for_comparison() -> Self {
+        Self { kept: KEPT_TO_COMPARE, ..Self::default() }
+    }
+
+    pub fn cut(text: &str) -> String {
+        let mut log = Self::default();
+        log.push(text.as_bytes());
+        log.into_text()
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, rest) = bytes.split_at(bytes.len().min(KEPT - self.head.len()));
+        let (head, rest) = bytes.split_at(bytes.len().min(self.kept - self.head.len()));
         self.head.extend(head);
         self.tail.extend(rest);
-        let excess = self.tail.len().saturating_sub(KEPT);
+        let excess = self.tail.len().saturating_sub(self.kept);
         self.tail.drain(..excess);
         self.dropped += excess as u64;
     }
 
     /// Valid UTF-8 without NULs, which R strings cannot hold.
     pub fn into_text(self) -> String {
-        let Self { head: mut bytes, tail, dropped } = self;
+        let Self { head: mut bytes, tail, dropped, .. } = self;
         if dropped > 0 {
             let gap = format!("\n[valpack left out {dropped} bytes of output here]\n");
             bytes.extend(gap.as_bytes());

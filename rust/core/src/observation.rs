@@ -40,6 +40,44 @@ pub struct Account {
     pub final_quit: bool,
     /// An error of the last expression that no handler saw. It may have been caught.
     pub last_error: Option<SeenError>,
+    /// An error after which the unit's own `options(error)` made R go on.
+    pub handled_error: Option<SeenError>,
+    /// That option was still set at the end.
+    pub handler_left_on: bool,
+    pub package_attached: bool,
+    /// What test frameworks recorded. `None` if none ran.
+    pub cases: Option<Vec<SeenCase>>,
+    /// The answer to a comparison with saved output.
+    pub output_differs: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct SeenCase {
+    pub name: String,
+    pub line: Option<u32>,
+    pub elapsed: Option<f64>,
+    pub passed: u32,
+    pub problems: Vec<Problem>,
+    pub not_found: Vec<String>,
+}
+
+/// A result of a test that is not a passed assertion.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    #[serde(flatten)]
+    pub error: SeenError,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProblemKind {
+    Failure,
+    Error,
+    Skip,
+    /// Nothing was compared: an empty test, or a snapshot that was only created.
+    Unchecked,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

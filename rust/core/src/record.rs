@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::journal::{self, Attempt, Entry, JOURNAL, Row};
+use crate::journal::{self, Attempt, Entry, JOURNAL, Row, Suite};
 use crate::request::Request;
 use crate::verdict::{Reason, Verdict};
 
@@ -26,6 +26,7 @@ pub struct Record {
 #[derive(Debug, Default, Clone)]
 pub struct BatchRecord {
     pub units: Option<Vec<String>>,
+    pub suite: Option<Suite>,
     pub rows: HashMap<String, Row>,
     pub attempts: HashMap<String, Vec<Attempt>>,
 }
@@ -70,7 +71,10 @@ impl Record {
     fn apply(&mut self, entry: Entry) -> Option<()> {
         match entry {
             Entry::Opened { .. } => return None,
-            Entry::Listed { batch, units } => self.batches.get_mut(batch)?.units = Some(units),
+            Entry::Listed { batch, units, suite } => {
+                let batch = self.batches.get_mut(batch)?;
+                (batch.units, batch.suite) = (Some(units), suite);
+            }
             Entry::Attempt(attempt) => {
                 let attempts = &mut self.batches.get_mut(attempt.batch)?.attempts;
                 attempts.entry(attempt.unit.clone()).or_default().push(attempt);

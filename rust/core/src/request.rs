@@ -19,6 +19,16 @@ pub struct Package {
     pub name: String,
     pub version: String,
     pub path: PathBuf,
+    /// Where to take tests from, if none are installed.
+    #[serde(default)]
+    pub source: Option<Source>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub path: PathBuf,
+    pub version: String,
+    pub sha256: String,
 }
 
 /// In seconds. `None` is no limit.

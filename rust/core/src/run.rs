@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::child::Launch;
 use crate::error::{Error, Result};
 use crate::executor::Executor;
-use crate::journal::{self, Entry, Journal, Row};
+use crate::journal::{self, Entry, Journal, Row, Suite};
 use crate::listing::Listing;
 use crate::record::{LOAD_ROW, UNLISTED_ROW};
 use crate::request::{BatchId, Request};
@@ -64,6 +64,8 @@ struct State {
 
 /// The run is stopping, so an executor has to drop what it is doing.
 pub struct Stop;
+
+pub type Flow<T> = std::result::Result<T, Stop>;
 
 impl Run {
     pub fn start(dir: &Path, request: Request, launch: Launch) -> Result<Self> {
@@ -172,12 +174,14 @@ impl Shared {
         &self,
         batch: BatchId,
         listing: std::result::Result<Listing, Verdict>,
-    ) -> std::result::Result<(), Stop> {
+        suite: Option<Suite>,
+    ) -> Flow<()> {
         self.update(|state| {
             let entry = match &listing {
                 Ok(Listing { units, .. }) => {
                     state.units += units.len();
-                    Entry::Listed { batch, units: units.iter().map(|u| u.name.clone()).collect() }
+                    let units = units.iter().map(|unit| unit.name.clone()).collect();
+                    Entry::Listed { batch, units, suite }
                 }
                 Err(verdict) => {
                     state.units += 1;
@@ -197,7 +201,7 @@ impl Shared {
         &self,
         id: BatchId,
         change: impl FnOnce(&mut Batch, Duration) -> T,
-    ) -> std::result::Result<T, Stop> {
+    ) -> Flow<T> {
         self.update(|state| {
             let batch = state.queue.batch(id).expect("a batch with an open lane is in the queue");
             let answer = change(batch, self.epoch.elapsed());
@@ -207,23 +211,24 @@ impl Shared {
         })
     }
 
-    pub fn append(&self, entry: Entry) -> std::result::Result<(), Stop> {
+    pub fn append(&self, entry: Entry) -> Flow<()> {
         self.update(|state| state.append(entry))
     }
 
-    pub fn go_on(&self) -> std::result::Result<(), Stop> {
+    pub fn go_on(&self) -> Flow<()> {
         self.update(|_| Ok(()))
     }
 
     /// Stops the run for trouble of our own, which no package is to be blamed for.
-    pub fn fail(&self, error: Error) -> Stop {
+    fn fail(&self, error: Error) -> Stop {
         self.state.lock().fail(error)
     }
 
-    fn update<T>(
-        &self,
-        change: impl FnOnce(&mut State) -> Result<T>,
-    ) -> std::result::Result<T, Stop> {
+    pub fn or_fail<T>(&self, result: Result<T>) -> Flow<T> {
+        result.map_err(|error| self.fail(error))
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Flow<T> {
         let mut state = self.state.lock();
         if state.stopping {
             return Err(Stop);

@@ -4,15 +4,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::journal::{Attempt, Role};
+use crate::journal::{Attempt, Role, Suite};
 use crate::record::Record;
-use crate::verdict::{Counts, Reason, Status};
+use crate::verdict::{Case, Counts, Reason, Status};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Tables<'a> {
     pub details: Vec<Detail<'a>>,
     pub summary: Vec<Summary<'a>>,
     pub attempts: Vec<AttemptRow<'a>>,
+    pub cases: Vec<CaseRow<'a>>,
+    pub suites: Vec<SuiteRow<'a>>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -63,6 +65,28 @@ pub struct AttemptRow<'a> {
     pub log: &'a str,
 }
 
+#[derive(Debug, Serialize)]
+pub struct CaseRow<'a> {
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    pub unit: &'a str,
+    pub case: &'a str,
+    pub status: Status,
+    pub passed: u32,
+    pub failed: u32,
+    pub skipped: u32,
+    pub message: &'a str,
+    pub line: Option<u32>,
+    pub elapsed: Option<f64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SuiteRow<'a> {
+    pub package: &'a str,
+    #[serde(flatten)]
+    pub suite: &'a Suite,
+}
+
 impl<'a> Tables<'a> {
     pub fn of(record: &'a Record) -> Self {
         let mut tables = Self::default();
@@ -75,6 +99,8 @@ impl<'a> Tables<'a> {
                 counts.add(unit.verdict.status());
                 total += elapsed;
                 tables.attempts.extend(unit.attempts.iter().map(|one| AttemptRow::of(place, one)));
+                let cases = unit.shown.iter().flat_map(|attempt| &attempt.cases);
+                tables.cases.extend(cases.map(|case| CaseRow::of(place, unit.name, case)));
                 tables.details.push(Detail {
                     place,
                     unit: unit.name,
@@ -89,6 +115,9 @@ impl<'a> Tables<'a> {
                     log: unit.shown.map(|attempt| attempt.log.as_str()),
                 });
             }
+            tables
+                .suites
+                .extend(batch.suite.iter().map(|suite| SuiteRow { package: &package.name, suite }));
             tables.summary.push(Summary { place, counts, elapsed: (total * 1e3).round() / 1e3 });
         }
         tables
@@ -109,6 +138,23 @@ impl<'a> AttemptRow<'a> {
             elapsed: attempt.elapsed,
             warnings: attempt.warnings,
             log: &attempt.log,
+        }
+    }
+}
+
+impl<'a> CaseRow<'a> {
+    fn of(place: Place<'a>, unit: &'a str, case: &'a Case) -> Self {
+        Self {
+            place,
+            unit,
+            case: &case.name,
+            status: case.verdict.status(),
+            passed: case.passed,
+            failed: case.failed,
+            skipped: case.skipped,
+            message: &case.verdict.message,
+            line: case.line,
+            elapsed: case.elapsed,
         }
     }
 }

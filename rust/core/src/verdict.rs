@@ -72,6 +72,19 @@ impl Verdict {
     }
 }
 
+/// One test inside a file. `passed`, `failed` and `skipped` count assertions.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Case {
+    pub name: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub passed: u32,
+    pub failed: u32,
+    pub skipped: u32,
+    pub line: Option<u32>,
+    pub elapsed: Option<f64>,
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Counts {
     pub pass: u32,

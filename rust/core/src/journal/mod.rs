@@ -9,8 +9,9 @@ use nix::fcntl::{Flock, FlockArg};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{AtPath, Error, Result};
+use crate::listing::Origin;
 use crate::request::{BatchId, Request};
-use crate::verdict::Verdict;
+use crate::verdict::{Case, Verdict};
 
 pub const FORMAT: u32 = 1;
 pub const JOURNAL: &str = "journal.jsonl";
@@ -24,10 +25,18 @@ const SYNC_EVERY: Duration = Duration::from_secs(5);
 #[serde(tag = "entry", rename_all = "snake_case")]
 pub enum Entry {
     Opened { format: u32, at: f64, request: Request },
-    Listed { batch: BatchId, units: Vec<String> },
+    Listed { batch: BatchId, units: Vec<String>, suite: Option<Suite> },
     Attempt(Attempt),
     Row(Row),
     Closed { at: f64, interrupted: bool },
+}
+
+/// Where a batch's tests came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Suite {
+    pub origin: Origin,
+    pub path: PathBuf,
+    pub sha256: String,
 }
 
 /// Why an attempt was made.
@@ -58,6 +67,8 @@ pub struct Attempt {
     pub warnings: u32,
     /// Relative to the run's folder.
     pub log: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<Case>,
 }
 
 /// A unit's final verdict.

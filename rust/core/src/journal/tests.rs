@@ -8,7 +8,12 @@ use crate::verdict::{Reason, Status};
 
 fn request() -> Request {
     Request {
-        packages: vec![Package { name: "a".into(), version: "1".into(), path: "/lib/a".into() }],
+        packages: vec![Package {
+            name: "a".into(),
+            version: "1".into(),
+            path: "/lib/a".into(),
+            source: None,
+        }],
         types: vec!["examples".into()],
         limits: Limits::default(),
         session: serde_json::json!({ "jobs": 1 }),
@@ -22,7 +27,7 @@ fn entries(messages: &[String]) -> Vec<Entry> {
         let verdict = Verdict::new(Reason::Completed, message);
         Entry::Row(Row { batch: 0, unit: unit.clone(), verdict, attempt: None })
     });
-    let listed = Entry::Listed { batch: 0, units: units.clone() };
+    let listed = Entry::Listed { batch: 0, units: units.clone(), suite: None };
     [listed]
         .into_iter()
         .chain(rows)

@@ -15,8 +15,17 @@ pub fn of_error(
     account: &Account,
 ) -> Verdict {
     let text = error_text(error);
-    match blamed_packages(error, requires, absent, account) {
+    let looked_up = [&account.just_not_found[..], &account.not_found_at_load].concat();
+    // After a `require()` that failed, the package's functions are not found.
+    let required =
+        account.not_found.iter().filter(|name| error.unbound_name && requires.contains(name));
+    let lacking = lacking(error, &looked_up, absent)
+        .or_else(|| among(&Vec::from_iter(required.cloned()), absent));
+    let is_a = |class: &str| error.classes.iter().any(|one| one == class);
+    match lacking {
         Some(packages) => missing(&packages, &text),
+        None if is_a("skip") => Verdict::new(Reason::Guard, &error.message),
+        None if is_a("expectation_failure") => Verdict::new(Reason::Assertion, text),
         None if is_network(error) => Verdict::new(Reason::Network, text),
         None => Verdict::new(Reason::Error, text),
     }
@@ -38,33 +47,29 @@ pub fn missing(packages: &[&str], detail: &str) -> Verdict {
     Verdict::new(Reason::MissingSuggests, message.trim_end())
 }
 
+/// The absent suggested packages that caused an error.
+///
 /// A failed look-up alone is not enough, since code often falls back and then fails for another
 /// cause. Nor is a name in the message. The error has to be tied to the look-up.
-fn blamed_packages<'a>(
+pub fn lacking<'a>(
     error: &SeenError,
-    requires: &[String],
+    looked_up: &[String],
     absent: &'a [String],
-    account: &Account,
 ) -> Option<Vec<&'a str>> {
-    if !error.lacks.is_empty() {
-        // Where an undeclared package is lacking too, installing the suggested one would not help.
-        let all_suggested = error.lacks.iter().all(|name| absent.contains(name));
-        return among(&error.lacks, absent).filter(|_| all_suggested);
-    }
-    let looked_up = account.just_not_found.iter().chain(&account.not_found_at_load);
-    let named = looked_up.filter(|name| names_package(&error.message, name));
-    let required = account.not_found.iter();
-    let required = required.filter(|name| error.unbound_name && requires.contains(name));
-    among(&named.chain(required).cloned().collect::<Vec<_>>(), absent)
+    let tied =
+        if error.lacks.is_empty() { &named_in(&error.message, looked_up) } else { &error.lacks };
+    // Where an undeclared package is lacking too, installing the suggested one would not help.
+    among(tied, absent).filter(|_| tied.iter().all(|name| absent.contains(name)))
 }
 
-fn names_package(message: &str, package: &str) -> bool {
-    message
-        .split(|c: char| !(c.is_ascii_alphanumeric() || c == '.' || c == '_'))
-        .any(|word| word.trim_end_matches('.') == package)
+pub fn named_in(message: &str, packages: &[String]) -> Vec<String> {
+    let words = message.split(|c: char| !(c.is_ascii_alphanumeric() || c == '.' || c == '_'));
+    let is_named =
+        |package: &&String| words.clone().any(|word| word.trim_end_matches('.') == *package);
+    packages.iter().filter(is_named).cloned().collect()
 }
 
-fn is_network(error: &SeenError) -> bool {
+pub fn is_network(error: &SeenError) -> bool {
     const FUNCTIONS: [&str; 8] = [
         "socketConnection",
         "make.socket",

@@ -1,24 +1,42 @@
 //! Turns what was observed into a verdict. Everything here is a pure function.
 
+mod cases;
 mod cause;
+mod guards;
 #[cfg(test)]
 mod tests;
 
 use nix::sys::signal::Signal;
 
-use crate::listing::{Code, Content, Guard};
-use crate::observation::{Account, Ending, Observation};
-use crate::verdict::{Reason, Status, Verdict};
+use self::guards::reached_end;
+use crate::listing::{Code, Content};
+use crate::observation::{Ending, Observation};
+use crate::verdict::{Case, Reason, Status, Verdict};
 
-/// The verdict of one attempt at a unit. `absent` holds the absent suggested packages.
-pub fn attempt(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
-    let account = &seen.account;
+/// The verdict of one attempt at a unit, and those of the tests in it. `absent` holds the absent
+/// suggested packages.
+pub fn attempt(code: &Code, absent: &[String], seen: &Observation) -> (Verdict, Vec<Case>) {
     if !seen.started {
-        return never_started(&seen.ending);
+        return (never_started(&seen.ending), Vec::new());
     }
+    let own = of_code(code, absent, seen);
+    let Some(cases) = &seen.account.cases else {
+        return (without_framework(code, own), Vec::new());
+    };
+    let (cases, of_tests) = cases::judge(cases, absent, &seen.account.not_found_at_load);
+    (with_framework(code, own, of_tests), cases)
+}
+
+fn of_code(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
+    let account = &seen.account;
     // R halts with status 1. After any other ending, an unseen error was one that the code caught.
     let halted_on = account.last_error.as_ref().filter(|_| seen.ending == Ending::Exited(1));
-    match (&seen.ending, account.error.as_ref().or(halted_on)) {
+    // Code that demonstrates errors puts the option back, or has their text in its saved output.
+    let is_demonstration = !account.handler_left_on || code.has_saved_output;
+    let is_excused =
+        is_demonstration && matches!(seen.ending, Ending::Reported | Ending::Exited(0));
+    let unexcused = account.handled_error.as_ref().filter(|_| !is_excused);
+    match (&seen.ending, account.error.as_ref().or(unexcused).or(halted_on)) {
         (Ending::Reported | Ending::Exited(_), Some(error)) => {
             cause::of_error(error, &code.requires, absent, account)
         }
@@ -29,6 +47,47 @@ pub fn attempt(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
             None => cut_short(&seen.ending),
         },
         (ending, _) => cut_short(ending),
+    }
+}
+
+fn without_framework(code: &Code, own: Verdict) -> Verdict {
+    match own.status() {
+        Status::Pass if code.driven => {
+            Verdict::new(Reason::Guard, "The driver leaves this file out.")
+        }
+        Status::Pass if code.only_defines => Verdict::new(
+            Reason::NoAssertions,
+            "The file only defines things, and nothing ran them.",
+        ),
+        _ => own,
+    }
+}
+
+/// A recorded failure stands whatever else happened. Passed tests count if the code got to its end.
+fn with_framework(code: &Code, own: Verdict, of_tests: Verdict) -> Verdict {
+    let both = |reason| Verdict::new(reason, format!("{}\n{}", of_tests.message, own.message));
+    match (of_tests.status(), own.status()) {
+        (Status::Fail, Status::Fail) if own.reason != Reason::Crash => both(of_tests.reason),
+        (Status::Fail, _) => of_tests,
+        (_, Status::Fail | Status::Harness) => own,
+        (_, _) if own.reason == Reason::Completed => of_tests,
+        // The guards of a driver that ran the file say nothing of the file.
+        (_, _) if code.driven && own.reason != Reason::MissingSuggests => of_tests,
+        (Status::Pass, _) => both(Reason::Partial),
+        (_, Status::Skip) => own,
+        (_, _) => of_tests,
+    }
+}
+
+/// The verdict of a pass whose output was then compared with the package's saved output.
+pub fn compared(pass: Verdict, comparison: &Observation) -> Verdict {
+    if comparison.ending != Ending::Reported {
+        never_started(&comparison.ending)
+    } else if comparison.account.output_differs {
+        let note = "The output differs from the saved output; the log ends with the difference.";
+        Verdict::new(Reason::OutputDiffers, format!("{} {note}", pass.message))
+    } else {
+        Verdict::new(pass.reason, format!("{} The output matches the saved output.", pass.message))
     }
 }
 
@@ -56,6 +115,8 @@ pub fn without_running(content: &Content) -> Option<Verdict> {
         Content::Code(_) => return None,
         Content::Empty { note } => (Reason::NoCode, note),
         Content::Withheld { note } => (Reason::Dontrun, note),
+        Content::NoSuite { note } => (Reason::NoSuite, note),
+        Content::NoFramework { note } => (Reason::MissingSuggests, note),
         Content::Broken { note } => (Reason::Error, note),
     };
     Some(Verdict::new(reason, note))
@@ -101,47 +162,6 @@ fn signalled(number: i32) -> Verdict {
         Verdict::new(Reason::Crash, format!("R crashed with {name}."))
     } else {
         Verdict::new(Reason::Killed, format!("R was ended by {name}, which valpack did not send."))
-    }
-}
-
-/// The code ran to its end. That is a pass only if the guards let some work through.
-fn reached_end(code: &Code, absent: &[String], account: &Account) -> Verdict {
-    let mut worked = code.works;
-    let mut unrun = Vec::new();
-    for guard in &code.guards {
-        let was_true = account.true_guards.contains(&guard.id);
-        let was_false = account.false_guards.contains(&guard.id);
-        worked |= was_true && guard.when_true.works || was_false && guard.when_false.works;
-        if was_false && !was_true && guard.when_true.missed {
-            unrun.push(format!("`{}` was false", guard.condition));
-        } else if was_true && !was_false && guard.when_false.missed {
-            unrun.push(format!("`{}` was true", guard.condition));
-        }
-    }
-    let holds_work = |guard: &Guard| guard.when_true.works || guard.when_false.works;
-    if !worked && unrun.is_empty() && code.guards.iter().any(holds_work) {
-        unrun.push("no guard let any code through".into());
-    }
-    unrun.dedup();
-    let guarded = !unrun.is_empty();
-    let missing = among(&account.not_found, absent).filter(|_| guarded);
-    unrun.extend(code.withheld.iter().map(|place| format!("there is code inside {place}")));
-    if unrun.is_empty() {
-        return Verdict::new(Reason::Completed, "Ran to its end.");
-    }
-
-    let why = unrun.join("; ");
-    match (worked, missing) {
-        (true, None) => Verdict::new(Reason::Partial, format!("Part of it did not run: {why}.")),
-        (true, Some(packages)) => {
-            let note = cause::missing(&packages, "").message;
-            Verdict::new(Reason::Partial, format!("Part of it did not run: {why}. {note}"))
-        }
-        (false, Some(packages)) => cause::missing(&packages, &format!("Nothing ran: {why}.")),
-        (false, None) => {
-            let reason = if guarded { Reason::Guard } else { Reason::Dontrun };
-            Verdict::new(reason, format!("Nothing ran: {why}."))
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::listing::Branch;
-use crate::observation::SeenError;
+use crate::listing::{Branch, Guard};
+use crate::observation::{Account, Problem, ProblemKind, SeenCase, SeenError};
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| item.to_string()).collect()
@@ -25,7 +25,7 @@ fn failing(message: &str) -> Account {
 
 /// The package suggests DBI, which is absent.
 fn judge(code: &Code, ending: Ending, account: Account) -> Verdict {
-    attempt(code, &strings(&["DBI"]), &Observation { started: true, ending, account })
+    attempt(code, &strings(&["DBI"]), &Observation { started: true, ending, account }).0
 }
 
 fn reason_of(account: Account) -> Reason {
@@ -115,6 +115,48 @@ fn a_failed_attach_is_the_packages_fault_only_if_it_was_not_cut_off() {
     assert_eq!(reason(false, Ending::Exited(2)), Reason::Internal);
 }
 
+fn tests_with(passed: u32, problems: &[(ProblemKind, &str)]) -> Account {
+    let problem =
+        |&(kind, message): &(_, &str)| Problem { kind, error: failing(message).error.unwrap() };
+    let problems = problems.iter().map(problem).collect();
+    let case = SeenCase { passed, problems, not_found: strings(&["DBI"]), ..SeenCase::default() };
+    Account { cases: Some(vec![case]), ..Account::default() }
+}
+
+#[test]
+fn a_file_is_judged_by_its_frameworks_results() {
+    use ProblemKind::{Error, Failure, Skip, Unchecked};
+    let cases: [(u32, &[_], Reason); 9] = [
+        (2, &[], Reason::Completed),
+        (0, &[], Reason::NoAssertions),
+        (0, &[(Unchecked, "new snapshot")], Reason::NoAssertions),
+        (0, &[(Skip, "On CRAN")], Reason::Guard),
+        (0, &[(Skip, "On CRAN"), (Error, "no DBI")], Reason::MissingSuggests),
+        (1, &[(Error, "no DBI")], Reason::Partial),
+        (9, &[(Failure, "DBI gave 3")], Reason::Assertion),
+        (9, &[(Error, "no DBI"), (Error, "a bug")], Reason::Assertion),
+        (0, &[(Error, "Could not resolve host: a.invalid")], Reason::Network),
+    ];
+    for (passed, problems, reason) in cases {
+        assert_eq!(reason_of(tests_with(passed, problems)), reason, "{problems:?}");
+    }
+}
+
+#[test]
+fn the_exit_status_can_spoil_passed_tests_but_not_mend_failed_ones() {
+    let reason = |ending, account| judge(&plain_code(), ending, account).reason;
+    assert_eq!(reason(Ending::Exited(0), tests_with(5, &[])), Reason::Quit);
+    assert_eq!(reason(Ending::Exited(2), tests_with(5, &[])), Reason::ExitStatus);
+    let failed = Account { final_quit: true, ..tests_with(5, &[(ProblemKind::Failure, "")]) };
+    assert_eq!(reason(Ending::Exited(0), failed), Reason::Assertion);
+}
+
+#[test]
+fn a_file_that_its_driver_did_not_run_is_no_pass() {
+    let driven = Code { driven: true, ..plain_code() };
+    assert_eq!(judge(&driven, Ending::Reported, Account::default()).reason, Reason::Guard);
+}
+
 fn any_observation() -> impl Strategy<Value = Observation> {
     let ending = prop_oneof![
         Just(Ending::Reported),
@@ -146,7 +188,7 @@ proptest! {
     #[test]
     fn a_pass_needs_evidence_that_work_ran_to_its_end(seen in any_observation(), works: bool) {
         let Observation { started, ending, account } = &seen;
-        if attempt(&guarded_code(works), &strings(&["DBI"]), &seen).status() == Status::Pass {
+        if attempt(&guarded_code(works), &strings(&["DBI"]), &seen).0.status() == Status::Pass {
             prop_assert!(*started && account.error.is_none());
             let quit_at_end = *ending == Ending::Exited(0) && account.final_quit;
             prop_assert!(*ending == Ending::Reported || quit_at_end);
@@ -157,7 +199,7 @@ proptest! {
     #[test]
     fn our_own_trouble_is_never_a_failure(seen in any_observation()) {
         if !seen.started || matches!(seen.ending, Ending::TimedOut(_) | Ending::Trouble(_)) {
-            prop_assert_eq!(attempt(&plain_code(), &[], &seen).status(), Status::Harness);
+            prop_assert_eq!(attempt(&plain_code(), &[], &seen).0.status(), Status::Harness);
             prop_assert_eq!(failed_attach(&seen).status(), Status::Harness);
         }
     }

@@ -56,8 +56,10 @@ pub struct Batch {
     replay_allowance: usize,
     lanes: BTreeMap<LaneId, Lane>,
     spent: [Duration; 2],
-    /// How long it took to start R and attach the package, once that has worked.
+    /// How long it took to get a process ready, once that has worked.
     start_up: Option<Duration>,
+    /// The package has been attached at least once.
+    pub is_attachable: bool,
     /// The package failed to attach beside another process of its own.
     must_run_singly: bool,
     failed_attaches: u32,
@@ -190,7 +192,7 @@ impl Batch {
         (self.spent[budget].as_secs_f64() >= timeout).then(|| format!("{whose} of {timeout} s"))
     }
 
-    pub fn attached(&mut self, start_up: Duration) {
+    pub fn started_up(&mut self, start_up: Duration) {
         self.start_up.get_or_insert(start_up);
     }
 
@@ -217,13 +219,13 @@ impl Batch {
                 Purpose::Replay => {}
             }
             self.backlog.make_contiguous().sort_unstable();
-        } else if verdict.reason == Reason::LoadError && self.start_up.is_none() {
+        } else if verdict.reason == Reason::LoadError && !self.is_attachable {
             self.abandon_lane(id, "the package could not be attached.");
             self.rows.push(Row {
                 batch: self.id,
                 unit: LOAD_ROW.into(),
                 verdict,
-                attempt: Some(1),
+                attempt: Some(self.failed_attaches),
             });
         } else {
             let why = format!("a new R process did not attach the package. {}", verdict.message);

@@ -69,7 +69,7 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
             }
             if core.busy.is_none() {
                 let Some(step) = batch.next(core.lane, now) else { return false };
-                batch.attached(UNIT_TIME / 10);
+                batch.started_up(UNIT_TIME / 10);
                 core.busy = Some((now + UNIT_TIME, outcome(models[step.unit], &core.ran_here)));
                 core.ran_here.insert(step.unit);
                 if models[step.unit] == Model::Crashes {

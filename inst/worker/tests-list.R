@@ -1,0 +1,109 @@
+# Copies a package's test suite out of the library, or out of its source, and lists its files.
+
+list_tests <- function(batch) {
+  stage <- stage_folder(batch)
+  copy_into(stage, file.path(batch$path, "tests"))
+  copy_into(file.path(stage, "tinytest"), file.path(batch$path, "tinytest"))
+  units <- staged_units(batch)
+  origin <- "installed"
+
+  source <- batch$source
+  if (identical(source$version, batch$version) && needs_source(units)) {
+    unlink(stage, recursive = TRUE)
+    copy_into(stage, file.path(source$folder, "tests"))
+    copy_into(file.path(stage, "tinytest"), file.path(batch$path, "tinytest"))
+    copy_into(file.path(stage, "tinytest"), file.path(source$folder, "inst", "tinytest"))
+    unpack_gzipped(stage)
+    supplied <- staged_units(batch)
+    if (length(supplied) || !length(units)) {
+      units <- supplied
+      origin <- "source"
+    } else {
+      copy_into(stage, file.path(batch$path, "tests"))
+    }
+  }
+  if (!length(units)) return(list(units = list(empty_unit("(none)", why_no_suite(batch), "no_suite"))))
+  names <- vapply(units, function(unit) unit$name, "")
+  list(units = units[order(names, method = "radix")], origin = origin)
+}
+
+# R always installs a tinytest folder, but not the driver and the other scripts that go with it.
+needs_source <- function(units) {
+  is_incomplete <- function(unit) isTRUE(unit$only_defines) || startsWith(unit$name, "tinytest/")
+  has_own_driver <- function(unit) isTRUE(unit$private$has_own_driver)
+  all(vapply(units, is_incomplete, NA)) && !any(vapply(units, has_own_driver, NA))
+}
+
+why_no_suite <- function(batch) {
+  if (is.null(batch$source)) {
+    paste(
+      "No test suite is installed. Name the package's source in `sources`,",
+      "or reinstall it with `--install-tests`."
+    )
+  } else if (batch$source$version != batch$version) {
+    sprintf(
+      "No test suite is installed, and the source is of version %s, not the installed %s.",
+      batch$source$version, batch$version
+    )
+  } else {
+    "No test suite is installed, and the source has none."
+  }
+}
+
+staged_units <- function(batch) {
+  stage <- stage_folder(batch)
+  broken <- run_generators(stage)
+  files <- setdiff(r_files(stage, "[.][rR]$"), names(broken))
+  scripts <- lapply(file.path(stage, files), read_code, batch)
+  names(scripts) <- files
+
+  suites <- find_suites(scripts, stage, batch)
+  taken <- unlist(lapply(suites, function(suite) c(suite$drivers, suite$units)))
+  plain <- lapply(setdiff(files, taken), function(file) plain_test_unit(file, scripts[[file]], batch))
+  c(unname(broken), plain, unlist(lapply(suites, suite_units, batch), recursive = FALSE))
+}
+
+r_files <- function(folder, pattern) {
+  files <- list.files(folder, pattern)
+  sort(files[!dir.exists(file.path(folder, files))], method = "radix")
+}
+
+plain_test_unit <- function(file, code, batch) {
+  saved <- sub("[.][rR]$", ".Rout.save", file)
+  has_saved_output <- file.exists(file.path(stage_folder(batch), saved))
+  statements <- parse_or_null(code)
+  unit <- script_unit(
+    file, if (identical(statements, expression())) "invisible()" else code,
+    attaches_itself = attaches(statements, batch$package),
+    only_defines = !is.null(statements) && all(vapply(statements, is_definition, NA)),
+    has_saved_output = has_saved_output
+  )
+  unit$private$saved_output <- saved
+  unit
+}
+
+# Runs the .Rin files, which write scripts. Returns a unit for each script that was not written.
+run_generators <- function(stage) {
+  generators <- r_files(stage, "[.]Rin$")
+  names(generators) <- sub("in$", "", generators)
+  back <- setwd(stage)
+  on.exit(setwd(back))
+  run <- function(generator, script) {
+    arguments <- c("--vanilla", "--no-echo", "-f", shQuote(generator))
+    output <- system2(file.path(R.home("bin"), "R"), arguments, stdout = TRUE, stderr = TRUE)
+    if (is.null(attr(output, "status"))) return(NULL)
+    note <- c(paste(generator, "failed to write this script."), utils::tail(output, 10L))
+    empty_unit(script, shorten(note, message_limit), "broken")
+  }
+  Filter(Negate(is.null), Map(run, generators, names(generators)))
+}
+
+# Debian compresses the larger files of a suite, scripts among them, which would then go unrun.
+unpack_gzipped <- function(stage) {
+  packed <- list.files(stage, "[.]gz$", recursive = TRUE, full.names = TRUE)
+  never_data <- "(/(test|helper|setup)[^/]*[.][rR]|[.]Rout[.]save|/_snaps/.*[.]md)[.]gz$"
+  if (!any(grepl(never_data, packed))) return()
+  for (file in packed[!file.exists(sub("[.]gz$", "", packed))]) {
+    system2("gzip", c("-dk", shQuote(file)))
+  }
+}

@@ -1,0 +1,83 @@
+# Runs test scripts, and a framework's files from inside their driver.
+
+prepare_for_tests <- function(batch) {
+  enter_copy_of_stage(batch, "tests")
+  Sys.setenv(LANGUAGE = "C")
+  if (batch$not_cran) Sys.setenv(NOT_CRAN = "true")
+  # R CMD check has every test script start with this file.
+  sys.source(file.path(R.home("share"), "R", "tests-startup.R"), new.env())
+  setHook(packageEvent("testthat", "onLoad"), function(...) own_work(watch_testthat()))
+  setHook(packageEvent("tinytest", "onLoad"), function(...) own_work(watch_tinytest()))
+  setHook(packageEvent("RUnit", "onLoad"), function(...) own_work(watch_runit()))
+}
+
+# Puts `replacement(original)` in the place of a framework's function. A call from inside a test,
+# as in the framework's own suite, goes to the original.
+intercept <- function(package, name, replacement) {
+  original <- get(name, asNamespace(package), inherits = FALSE)
+  outermost <- replacement(original)
+  replace_binding(name, asNamespace(package), function(...) {
+    if (isTRUE(the$in_test) || is.null(the$unit)) original(...) else outermost(...)
+  })
+}
+
+as_test <- function(code) {
+  the$in_test <- TRUE
+  on.exit(the$in_test <- FALSE)
+  code
+}
+
+is_driven <- function() !is.null(the$unit$source$file)
+
+suite_folder <- function() normalizePath(file.path(the$work, the$unit$source$folder))
+
+# Whether a driver that starts its framework on these files has come to the present unit.
+is_units_suite <- function(folder, files) {
+  source <- the$unit$source
+  basename(normalizePath(folder)) == basename(suite_folder()) &&
+    (source$serves || source$file %in% files)
+}
+
+# Frameworks write where their files are, and testthat also deletes there.
+outside_library <- function(folder) {
+  if (!startsWith(normalizePath(folder), normalizePath(the$batch$path))) return(folder)
+  copy <- file.path(tempfile(), basename(folder))
+  copy_into(copy, folder)
+  copy
+}
+
+# Runs the present unit's file. Where the files share their driver, it goes on to take the engine's
+# commands from here, so that the framework, helpers and set-up are paid for once.
+serve_files <- function(files, run_file) {
+  attach_package()
+  driver <- as.list(the$unit)[c("true_guards", "false_guards")]
+  repeat {
+    source <- the$unit$source
+    if (source$file %in% files) run_driven_file(source$file, run_file)
+    if (!source$serves) return()
+    leave_if_forked()
+    the$unit$source$expressions <- NULL
+    own_work(end_unit())
+    command <- own_work(receive())
+    if (command$verb == "exit") break
+    own_work(begin_unit(the$batch$units[[command$numbers + 1L]]))
+    list2env(driver, the$unit)
+  }
+  # The rest of the driver, and the suite's teardown, run before R exits.
+  the$is_leaving <- TRUE
+}
+
+run_driven_file <- function(file, run_file) {
+  unit <- the$unit
+  start_cases()
+  own_work(writeLines(paste(">", readLines(file.path(suite_folder(), file))), useBytes = TRUE))
+  note_error <- function(error) unit$escaping <- describe_top_level_error(error)
+  tryCatch(
+    withCallingHandlers(as_test(run_file(file)), error = note_error),
+    error = function(error) {
+      # A stack overflow leaves no room for the calling handler.
+      unit$error <- if (is.null(unit$escaping)) describe_condition(error) else unit$escaping
+      message("Error: ", unit$error$message)
+    }
+  )
+}

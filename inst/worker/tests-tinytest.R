@@ -1,0 +1,67 @@
+# Takes results from tinytest, whose failures raise no error.
+
+watch_tinytest <- function() {
+  intercept("tinytest", "run_test_file", function(original) {
+    the$run_test_file <- original
+    function(file, ...) {
+      as_test(run_tinytest_file(file.path(outside_library(dirname(file)), basename(file)), ...))
+    }
+  })
+  intercept("tinytest", "run_test_dir", function(original) {
+    function(dir = "inst/tinytest", pattern = "^test.*\\.[rR]$", at_home = TRUE, ...,
+             cluster = NULL, lc_collate = NULL) {
+      at_home <- at_home || the$batch$not_cran
+      if (!is_driven()) return(original(outside_library(dir), pattern, at_home, ...))
+      run_tinytest_suite(dir, pattern, at_home = at_home, ...)
+    }
+  })
+  # A file's results are kept in what output() returns, and would be lost with it on an error.
+  new_output <- get("output", asNamespace("tinytest"))
+  replace_binding("output", asNamespace("tinytest"), function() {
+    output <- new_output()
+    if (is.null(the$tinytest_output)) the$tinytest_output <- output
+    output
+  })
+}
+
+run_tinytest_suite <- function(folder, pattern, ..., verbose = NULL) {
+  files <- list.files(suite_folder(), pattern)
+  if (is_units_suite(folder, files)) {
+    back <- setwd(suite_folder())
+    on.exit(setwd(back))
+    serve_files(files, function(file) run_tinytest_file(file, ..., verbose = 0))
+  }
+  structure(list(), class = "tinytests", duration = 0)
+}
+
+run_tinytest_file <- function(file, ...) {
+  start_cases()
+  the$tinytest_output <- NULL
+  on.exit(own_work(add_tinytest_output(the$tinytest_output)))
+  the$run_test_file(file, ...)
+}
+
+# The expectations of one top-level expression make one case.
+add_tinytest_output <- function(output) {
+  if (is.null(output)) return()
+  results <- Filter(Negate(is.na), output$gimme())
+  for (group in split(results, vapply(results, function(one) as.integer(attr(one, "fst")), 0L))) {
+    add_tinytest_results(group)
+  }
+  if (output$exit) add_problem(new_case("exit_file()", output$fst), "skip", output$exit_msg())
+}
+
+add_tinytest_results <- function(results) {
+  name <- paste(trimws(deparse(attr(results[[1L]], "call"), 200L, nlines = 2L)), collapse = " ")
+  case <- new_case(name, attr(results[[1L]], "fst"))
+  for (result in results) {
+    notes <- c(attr(result, "diff"), attr(result, "info"))
+    if (isFALSE(result)) {
+      add_problem(case, "failure", notes[!is.na(notes)])
+    } else if (isTRUE(startsWith(as.character(attr(result, "info")), "Stored value in "))) {
+      add_problem(case, "unchecked", "There was no stored reference to compare with.")
+    } else {
+      case$passed <- case$passed + 1L
+    }
+  }
+}

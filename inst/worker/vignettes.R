@@ -1,0 +1,72 @@
+# Lists and runs the R code that was extracted from each vignette when its package was built.
+
+list_vignettes <- function(batch) {
+  index <- file.path(batch$path, "Meta", "vignette.rds")
+  index <- if (file.exists(index)) readRDS(index)
+  if (!NROW(index)) return(list(units = list(empty_unit("(none)", "No vignette is installed."))))
+  copy_into(stage_folder(batch), file.path(batch$path, "doc"))
+  index <- index[order(index$File, method = "radix"), ]
+  names <- make.unique(sub("([.](pdf|html)[.]asis|[.][^.]*[.]rsp|[.][^.]*)$", "", index$File))
+  list(units = unname(Map(vignette_unit, names, index$R, list(batch))))
+}
+
+vignette_unit <- function(name, script, batch) {
+  file <- file.path(stage_folder(batch), script)
+  if (!utils::file_test("-f", file)) return(empty_unit(name, "The vignette has no installed R code."))
+  chunks <- chunks_of(read_code(file, batch))
+  is_withheld <- vapply(chunks, function(chunk) isFALSE(chunk$options[["eval"]]), NA)
+  defaults <- list()
+  code <- character()
+  for (chunk in chunks[!is_withheld]) {
+    code <- c(code, chunk_code(chunk, c(chunk$options, defaults)))
+    defaults <- c(defaults_set_in(chunk$statements), defaults)
+  }
+  code <- paste(code, collapse = "\n")
+
+  withheld <- if (any(is_withheld)) "chunks with eval = FALSE"
+  attaches_itself <- attaches(parse_or_null(code), batch$package)
+  unit <- script_unit(name, code, withheld = withheld, attaches_itself = attaches_itself)
+  if (!is.null(unit)) return(unit)
+  if (is.null(withheld)) return(empty_unit(name, "The vignette has no code that is evaluated."))
+  empty_unit(name, "All the code is inside chunks with eval = FALSE.", "withheld")
+}
+
+# knitr keeps each chunk's options in a comment above it. Sweave only notes `(eval = FALSE)` there.
+chunks_of <- function(code) {
+  lines <- strsplit(code, "\n", fixed = TRUE)[[1L]]
+  is_header <- grepl("^## ----|^### code chunk number", lines)
+  lapply(unname(split(lines, cumsum(is_header))), function(lines) {
+    options <- sub("^## ---- ?(.*?)-*\\s*$|.*?[(](eval = FALSE)[)]$|.*", "\\1\\2", lines[[1L]], perl = TRUE)
+    # The label comes first, and need not be R code.
+    options <- parse_or_null(sprintf("list(%s)", sub("^[^=,]*(,|$)", "", options)))
+    options <- if (length(options) == 1L) as.list(options[[1L]])[-1L]
+    is_f <- vapply(options, identical, NA, as.symbol("F"))
+    options[is_f] <- FALSE
+    list(lines = lines, options = options, statements = parse_or_null(lines))
+  })
+}
+
+defaults_set_in <- function(statements) {
+  is_setter <- function(code) is_chunk_setting(code) && "set" %in% all.names(code[[1L]])
+  set <- unlist(lapply(find_parts(as_block(statements), is_setter), parts_of), recursive = FALSE)
+  # It may depend on the machine, so knitr is asked when the code runs.
+  if ("eval" %in% names(set)) set$eval <- quote(knitr::opts_chunk$get("eval"))
+  set
+}
+
+# The extracted code has lost what `eval` and `error` meant, so they are put back as R code.
+chunk_code <- function(chunk, options) {
+  is_true <- function(option) isTRUE(option) || identical(option, as.symbol("T"))
+  code <- chunk$lines
+  if (!length(chunk$statements)) return(code)
+  if (is_true(options[["error"]])) {
+    statements <- attr(parse(text = code, keep.source = TRUE, encoding = "UTF-8"), "srcref")
+    statements <- vapply(statements, function(one) paste(as.character(one), collapse = "\n"), "")
+    code <- sprintf("try(withAutoprint({\n%s\n}))", statements)
+  }
+  condition <- options[["eval"]]
+  if (is.null(condition) || is_true(condition)) return(code)
+  c(sprintf("if (any(as.logical(%s))) withAutoprint({", deparse1(condition, "\n")), code, "})")
+}
+
+prepare_for_vignettes <- function(batch) enter_copy_of_stage(batch, "doc")

@@ -1,0 +1,69 @@
+//! One command to a child, and what came of it.
+
+use std::time::{Duration, Instant};
+
+use crate::child::{Child, Event};
+use crate::journal;
+use crate::listing::Listing;
+use crate::observation::{Account, Ending, Observation, Report};
+use crate::run::{Flow, TICK};
+
+pub struct Answer {
+    pub seen: Observation,
+    pub listing: Option<Listing>,
+    pub log: String,
+    pub started: f64,
+    pub elapsed: Duration,
+}
+
+/// Sends a command and watches the child until it has answered or is gone.
+///
+/// `expired` gets the time so far, and names the limit that has run out, if one has.
+pub fn ask(
+    child: &mut Child,
+    command: &str,
+    mut expired: impl FnMut(Duration) -> Flow<Option<String>>,
+) -> Flow<Answer> {
+    let (started_at, clock) = (journal::now(), Instant::now());
+    let (mut started, mut account, mut listing) = (false, Account::default(), None);
+    let mut event = child.send(command).map(|()| None);
+    let ending = loop {
+        match event {
+            Ok(Some(Event::Report(Report::Started))) => started = true,
+            Ok(Some(Event::Report(Report::Exiting(last)))) => account = *last,
+            Ok(Some(Event::Report(Report::Ended(last)))) => {
+                account = *last;
+                break Ending::Reported;
+            }
+            Ok(Some(Event::Report(Report::Listed(units)))) => {
+                listing = Some(units);
+                break Ending::Reported;
+            }
+            Ok(Some(Event::Report(Report::Trouble { message }))) => break Ending::Trouble(message),
+            Ok(Some(Event::Gone(ending))) => break ending,
+            Err(error) => break Ending::Trouble(error.to_string()),
+            Ok(None) => {
+                if let Some(limit) = expired(clock.elapsed())? {
+                    break Ending::TimedOut(limit);
+                }
+            }
+        }
+        event = child.wait(TICK);
+    };
+    let elapsed = clock.elapsed();
+    if ending != Ending::Reported {
+        child.kill();
+    }
+    Ok(Answer {
+        seen: Observation { started, ending, account },
+        listing,
+        log: child.take_log(),
+        started: started_at,
+        elapsed,
+    })
+}
+
+pub fn exceeded(limit: Option<f64>, elapsed: Duration, name: &str) -> Option<String> {
+    let limit = limit.filter(|&limit| elapsed.as_secs_f64() >= limit)?;
+    Some(format!("{name} of {limit} s"))
+}

@@ -1,0 +1,90 @@
+//! Judges the tests inside a file by their framework's results, and the file by its tests.
+
+use super::{among, cause};
+use crate::observation::{Problem, ProblemKind, SeenCase};
+use crate::verdict::{Case, Reason, Status, Verdict};
+
+/// A file's message quotes this many of its problems.
+const QUOTED: usize = 3;
+
+/// The verdicts of the tests, and that of their file.
+pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<Case>, Verdict) {
+    let (mut cases, mut in_file) = (Vec::new(), Vec::new());
+    for SeenCase { name, line, elapsed, passed, problems, not_found } in seen {
+        let looked_up = [not_found, at_load].concat();
+        let problems: Vec<_> =
+            problems.iter().map(|one| problem(one, absent, &looked_up)).collect();
+        let count = |status| problems.iter().filter(|one| one.status() == status).count() as u32;
+        let place = line.map(|line| format!(" (line {line})")).unwrap_or_default();
+        let placed =
+            |one: &Verdict| Verdict::new(one.reason, format!("'{name}'{place}: {}", one.message));
+        in_file.extend(problems.iter().map(placed));
+        cases.push(Case {
+            name: name.clone(),
+            line: *line,
+            elapsed: *elapsed,
+            passed: *passed,
+            failed: count(Status::Fail),
+            skipped: count(Status::Skip),
+            verdict: combine(*passed, problems),
+        });
+    }
+    (cases, combine(seen.iter().map(|case| case.passed).sum(), in_file))
+}
+
+fn problem(problem: &Problem, absent: &[String], looked_up: &[String]) -> Verdict {
+    let Problem { kind, error } = problem;
+    let text = error.message.as_str();
+    // A failed assertion is excused only if it quotes R's own error, as expect_error() does.
+    let may_lack = *kind == ProblemKind::Error || text.contains("there is no package called");
+    let lacking = match kind {
+        ProblemKind::Skip => among(&cause::named_in(text, looked_up), absent),
+        _ if may_lack => cause::lacking(error, looked_up, absent),
+        _ => None,
+    };
+    match (lacking, kind) {
+        (Some(packages), _) => cause::missing(&packages, text),
+        (None, ProblemKind::Skip) => Verdict::new(Reason::Guard, text),
+        (None, ProblemKind::Unchecked) => Verdict::new(Reason::NoAssertions, text),
+        (None, ProblemKind::Error) if cause::is_network(error) => {
+            Verdict::new(Reason::Network, text)
+        }
+        (None, ProblemKind::Error | ProblemKind::Failure) => Verdict::new(Reason::Assertion, text),
+    }
+}
+
+/// Any failure fails the whole. Otherwise it takes one passed assertion to make a pass.
+fn combine(passed: u32, parts: Vec<Verdict>) -> Verdict {
+    let (failures, mut skips): (Vec<_>, Vec<_>) =
+        parts.into_iter().partition(|part| part.status() == Status::Fail);
+    // Those that name an absent package come first, since installing it is the remedy.
+    skips
+        .sort_by_key(|skip| (skip.reason != Reason::MissingSuggests, skip.reason != Reason::Guard));
+    let count = format!("{passed} assertion{} passed.", if passed == 1 { "" } else { "s" });
+
+    if !failures.is_empty() {
+        let only_network = failures.iter().all(|failure| failure.reason == Reason::Network);
+        Verdict::new(
+            if only_network { Reason::Network } else { Reason::Assertion },
+            quoted(&failures),
+        )
+    } else if let Some(first) = skips.first() {
+        match passed {
+            0 => Verdict::new(first.reason, quoted(&skips)),
+            _ => Verdict::new(Reason::Partial, format!("{count} Skipped: {}", quoted(&skips))),
+        }
+    } else if passed > 0 {
+        Verdict::new(Reason::Completed, count)
+    } else {
+        Verdict::new(Reason::NoAssertions, "The framework counted no assertion.")
+    }
+}
+
+fn quoted(parts: &[Verdict]) -> String {
+    let mut lines: Vec<_> = parts.iter().take(QUOTED).map(|part| part.message.clone()).collect();
+    lines.dedup();
+    if parts.len() > QUOTED {
+        lines.push(format!("... and {} more.", parts.len() - QUOTED));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,156 @@
+//! Takes the tests out of a source tarball.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path};
+
+use flate2::read::MultiGzDecoder;
+
+use crate::digest;
+use crate::error::{AtPath, Error, Result};
+
+/// Where a source package keeps its tests, and where an installed one does.
+pub const SOURCE_FOLDERS: [&str; 2] = ["tests", "inst/tinytest"];
+pub const INSTALLED_FOLDERS: [&str; 2] = ["tests", "tinytest"];
+
+const MOST_BYTES: u64 = 8 << 30;
+const MOST_ENTRIES: usize = 500_000;
+
+/// Unpacks DESCRIPTION and the tests into `into`, below the archive's own top folder.
+pub fn unpack_tests(tarball: &Path, into: &Path) -> Result<()> {
+    let file = File::open(tarball).reading(tarball)?;
+    fs::create_dir_all(into).writing(into)?;
+    unpack(file, into).or_else(|error| match error.kind() {
+        io::ErrorKind::StorageFull => Err(error).writing(into),
+        _ => Err(Error::Archive { path: tarball.into(), problem: error.to_string() }),
+    })
+}
+
+/// The digest of a tarball, or of the tests in a source folder.
+pub fn source_digest(source: &Path) -> Result<String> {
+    if source.is_dir() {
+        digest::of_folders(source, &SOURCE_FOLDERS)
+    } else {
+        digest::of_file(source)
+    }
+}
+
+fn unpack(file: File, into: &Path) -> io::Result<()> {
+    let mut archive = tar::Archive::new(MultiGzDecoder::new(file));
+    let mut bytes = 0_u64;
+    for (count, entry) in archive.entries()?.enumerate() {
+        let mut entry = entry?;
+        let path = entry.path()?.into_owned();
+        bytes = bytes.saturating_add(entry.size());
+        if bytes > MOST_BYTES || count >= MOST_ENTRIES {
+            return Err(io::Error::other("it holds more than 8 GiB or 500,000 files"));
+        }
+        let leaves = || io::Error::other(format!("'{}' leaves its folder", path.display()));
+        if !stays_inside(&path) || path.components().any(|part| part == Component::ParentDir) {
+            return Err(leaves());
+        }
+        if !is_wanted(&path) {
+            continue;
+        }
+        if let Some(target) = entry.link_name()? {
+            // A symbolic link starts from its own folder, and a hard link from the archive's root.
+            let from = path.parent().filter(|_| entry.header().entry_type().is_symlink());
+            if !stays_inside(&from.unwrap_or(Path::new("")).join(target)) {
+                return Err(leaves());
+            }
+        }
+        if entry.header().entry_type().is_dir() {
+            // With the archive's own permissions, a folder might be closed to its files.
+            continue;
+        }
+        entry.unpack_in(into)?;
+    }
+    // The checksum of the whole stream comes after the last entry.
+    io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop)
+}
+
+fn stays_inside(path: &Path) -> bool {
+    let depth = path.components().try_fold(0_usize, |depth, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    });
+    depth.is_some()
+}
+
+fn is_wanted(path: &Path) -> bool {
+    let mut parts = path.components().filter(|&part| part != Component::CurDir);
+    parts.next();
+    let inner: std::path::PathBuf = parts.collect();
+    inner == Path::new("DESCRIPTION") || SOURCE_FOLDERS.iter().any(|tests| inner.starts_with(tests))
+}
+
+#[cfg(test)]
+mod tests {
+    use flate2::{Compression, write::GzEncoder};
+    use tar::EntryType;
+
+    use super::*;
+
+    /// Writes the names as they are, which `tar::Builder`'s own methods would refuse.
+    fn tarball(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
+        let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+        for &(name, kind, target) in entries {
+            let mut header = tar::Header::new_gnu();
+            header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+            header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
+            header.set_entry_type(kind);
+            header.set_mode(0o644);
+            header.set_size(0);
+            header.set_cksum();
+            builder.append(&header, io::empty()).unwrap();
+        }
+        builder.into_inner().unwrap().finish().unwrap()
+    }
+
+    /// Returns the outcome, and every file that is then in or beside the target folder.
+    fn unpacked(bytes: &[u8]) -> (Result<()>, Vec<String>) {
+        let dir = tempfile::tempdir().unwrap();
+        let source = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&source, bytes).unwrap();
+        let outcome = unpack_tests(source.path(), &dir.path().join("a/b"));
+        let files = walkdir::WalkDir::new(&dir).sort_by_file_name().into_iter().flatten();
+        let files = files.filter(|file| !file.file_type().is_dir());
+        let names = files.map(|file| file.path().strip_prefix(&dir).unwrap().display().to_string());
+        (outcome, names.collect())
+    }
+
+    #[test]
+    fn takes_only_the_description_and_the_tests() {
+        let names = ["./p/DESCRIPTION", "p/R/a.R", "p/inst/tinytest/t.R", "p/tests/t.R"];
+        let (outcome, files) =
+            unpacked(&tarball(&names.map(|name| (name, EntryType::Regular, ""))));
+        outcome.unwrap();
+        assert_eq!(files, ["a/b/p/DESCRIPTION", "a/b/p/inst/tinytest/t.R", "a/b/p/tests/t.R"]);
+    }
+
+    #[test]
+    fn refuses_paths_and_links_that_leave_the_folder() {
+        let entries = [
+            ("p/tests/../../../x", EntryType::Regular, ""),
+            ("/p/tests/x", EntryType::Regular, ""),
+            ("p/tests/x", EntryType::Symlink, "../../../x"),
+            ("p/tests/x", EntryType::Symlink, "/tmp"),
+            ("p/tests/x", EntryType::Link, "../x"),
+        ];
+        for entry in entries {
+            let (outcome, files) = unpacked(&tarball(&[entry]));
+            assert!(outcome.unwrap_err().to_string().contains("leaves its folder"), "{entry:?}");
+            assert!(files.is_empty());
+        }
+    }
+
+    #[test]
+    fn refuses_an_archive_that_is_cut_short() {
+        let whole = tarball(&[("p/DESCRIPTION", EntryType::Regular, "")]);
+        for cut in 1..whole.len() {
+            assert!(matches!(unpacked(&whole[..cut]).0, Err(Error::Archive { .. })), "{cut}");
+        }
+    }
+}

@@ -1,5 +1,6 @@
 # Every error has the class `valpack_error`, and `valpack_error_<kind>` before it.
-abort <- function(message, kind, ..., call = NULL, .envir = parent.frame()) {
-  class <- c(paste0("valpack_error_", kind), "valpack_error")
-  cli::cli_abort(message, class = class, ..., call = call, .envir = .envir)
+error_class <- function(kind) c(paste0("valpack_error_", kind), "valpack_error")
+
+abort <- function(message, kind, ..., .envir = parent.frame()) {
+  cli::cli_abort(message, class = error_class(kind), ..., call = NULL, .envir = .envir)
 }

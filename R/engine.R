@@ -1,7 +1,10 @@
 # Calls a function of the Rust bridge, and raises the error that it returns.
 engine <- function(fun, ...) {
   answer <- do.call(fun, lapply(list(...), as_utf8))
-  if (!is.null(answer$error)) abort("{answer$error}", answer$kind)
+  if (!is.null(answer$error)) {
+    lines <- strsplit(answer$error, "\n", fixed = TRUE)[[1L]]
+    rlang::abort(rlang::set_names(lines, c("", rep("x", length(lines) - 1L))), error_class(answer$kind), call = NULL)
+  }
   answer$value
 }
 

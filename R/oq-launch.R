@@ -33,6 +33,7 @@ child_environment <- function(settings) {
     "CI|DEVTOOLS_LOAD|RSTUDIO(?!_PANDOC).*|POSITRON.*|LC_ALL)$"
   )
   removed <- grep(steering, names(Sys.getenv()), perl = TRUE, value = TRUE)
+  locale <- strsplit(settings$locale, ";", fixed = TRUE)[[1L]]
   set <- c(
     R_LIBS = paste(glob_literal(settings$lib_paths), collapse = ":"),
     R_LIBS_USER = "NULL",
@@ -48,7 +49,7 @@ child_environment <- function(settings) {
     # in place, and break programs that read /proc/self/environ.
     GLIBC_TUNABLES = Sys.getenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),
     MALLOC_TOP_PAD_ = Sys.getenv("MALLOC_TOP_PAD_", "33554432"),
-    child_locale()
+    rlang::set_names(sub(".*=", "", locale), sub("=.*", "", locale))
   )
   kept <- "_R_CHECK_LIMIT_CORES_"
   as.list(c(rlang::rep_named(setdiff(removed, kept), NA), set))
@@ -62,8 +63,9 @@ glob_literal <- function(paths) gsub("([][*?\\\\])", "\\\\\\1", paths)
 child_locale <- function() {
   utf8 <- if (Sys.info()[["sysname"]] == "Darwin") "en_US.UTF-8" else "C.UTF-8"
   characters <- if (l10n_info()[["UTF-8"]]) Sys.getlocale("LC_CTYPE") else utf8
-  c(
+  locale <- c(
     LC_CTYPE = characters, LC_COLLATE = "C", LC_MESSAGES = characters,
     LC_TIME = Sys.getlocale("LC_TIME"), LC_MONETARY = Sys.getlocale("LC_MONETARY")
   )
+  paste0(names(locale), "=", locale, collapse = ";")
 }

@@ -13,10 +13,14 @@ check_libraries <- function(paths) {
   paths
 }
 
-locate_packages <- function(names, libraries) {
+installed_paths <- function(libraries) {
   installed <- list.files(libraries, full.names = TRUE)
   installed <- installed[order(match(dirname(installed), libraries))]
-  installed <- installed[file.exists(file.path(installed, "Meta", "package.rds"))]
+  installed[file.exists(file.path(installed, "Meta", "package.rds"))]
+}
+
+locate_packages <- function(names, libraries) {
+  installed <- installed_paths(libraries)
   paths <- installed[match(names, basename(installed))]
   if (anyNA(paths)) refuse_packages(names[is.na(paths)], unique(basename(installed)), libraries)
   lapply(paths, function(path) {

@@ -39,8 +39,10 @@ describe_counts <- function(oq) {
     (if (count("fail") > 0L) cli::col_red else identity)(sprintf("fail: %d", count("fail"))),
     sprintf(
       "skip: %d | harness (not judged): %d | total elapsed %s",
-      count("skip"), count("harness"), as_seconds(round(as.double(elapsed), 1L))
+      count("skip"), count("harness"),
+      if (is.na(elapsed)) "unknown" else as_seconds(round(as.double(elapsed), 1L))
     ),
+    caveats(oq),
     if (differing > 0L) sprintf("passes whose output differs from the saved output: %d", differing)
   )
 }
@@ -74,12 +76,6 @@ excerpt <- function(message, most = 6L) {
 
 # A package's text must not steer the terminal.
 printable <- function(text) gsub("[[:cntrl:]]", " ", cli::ansi_strip(text))
-
-# "0 failures" says nothing about these.
-unexecuted_packages <- function(oq) {
-  summary <- oq$summary
-  setdiff(summary$package, summary$package[summary$pass + summary$fail > 0L])
-}
 
 describe_unexecuted <- function(oq) {
   packages <- unexecuted_packages(oq)

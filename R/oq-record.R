@@ -33,6 +33,10 @@
 #'   its name and version. They run against the installed package, which is not rebuilt.
 #' @param not_cran Whether tests run as they would away from CRAN: with `NOT_CRAN` set, and with
 #'   tinytest's `at_home`. The caller's own `NOT_CRAN` has no effect.
+#' @param reuse A bundle, a run's folder or a record. A package's rows are carried over from it if
+#'   nothing that they depend on has changed: its files, the packages and shared libraries that
+#'   its units loaded or looked for, its tests, R, the settings and valpack. Packages with a `fail`
+#'   or `harness` row always run again.
 #' @param dir The folder for the journal and the logs. It must not hold a run already. The default
 #'   is a new folder under `tools::R_user_dir("valpack")`; see [oq_runs()].
 #' @param quiet Whether to hide the progress messages.
@@ -42,12 +46,14 @@
 #'   `message` and `elapsed`, in seconds.
 #' * `summary`: a tibble of the counts for each package and type.
 #' * `session`: the settings, the machine, the times, and `dir`.
-#' * `details`: `results` with `reason`, `version`, `path`, `started`, `warnings` (a count) and
-#'   `log` (a file; see [oq_log()]).
+#' * `details`: `results` with `reason`, `version`, `path`, `started`, `warnings` (a count),
+#'   `log` (a file; see [oq_log()]) and `reused`.
 #' * `attempts`: every attempt at a unit, with its `role`.
 #' * `cases`: one row for each test inside a file. `passed`, `failed` and `skipped` count
 #'   assertions.
 #' * `suites`: where each package's tests came from: `origin`, `path` and `sha256`.
+#' * `packages`: each package and dependency: `version`, `path`, `origin`, `built`, the `sha256` of
+#'   its files, and whether it was `requested` and whether it `changed` during the run.
 #'
 #' Errors have the class `valpack_error`.
 #' @export
@@ -59,7 +65,7 @@ oq_record <- function(packages,
                       lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
                       types = "examples", max_topics = NULL, timeout = 600, ...,
                       jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL,
-                      not_cran = FALSE, dir = NULL, quiet = FALSE) {
+                      not_cran = FALSE, reuse = NULL, dir = NULL, quiet = FALSE) {
   check_no_dots(...)
   check_flag(quiet)
   settings <- list(
@@ -67,8 +73,8 @@ oq_record <- function(packages,
     lib.loc = check_libraries(lib.loc),
     max_topics = if (!is.null(max_topics)) check_count(max_topics),
     timeout = check_seconds(timeout),
-    unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
-    jobs = if (is.null(jobs)) default_jobs() else check_count(jobs, most = 1024L),
+    unit_timeout = if (!is.null(unit_timeout) && !identical(unit_timeout, Inf)) check_seconds(unit_timeout),
+    jobs = check_jobs(jobs),
     donttest = check_flag(donttest),
     sources = if (!is.null(sources)) check_sources(sources),
     not_cran = check_flag(not_cran)
@@ -77,13 +83,15 @@ oq_record <- function(packages,
   dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
   scratch <- local_scratch()
   if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
-  run_to_end(dir, new_request(packages, settings), scratch, quiet)
-  read_record(dir)
+  request <- new_request(packages, settings)
+  reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
+  run_to_end(engine(rs_run_start, dir, request, new_launch(request, scratch), reuse), dir, request, quiet)
 }
 
 evidence_types <- c("examples", "tests", "vignettes")
 
-default_jobs <- function() {
+check_jobs <- function(jobs) {
+  if (!is.null(jobs)) return(check_count(jobs, most = 1024L))
   cores <- engine(rs_available_cores)
   limit_is_set <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
   if (limit_is_set || nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) min(cores, 2L) else cores

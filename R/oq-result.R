@@ -8,22 +8,27 @@ read_record <- function(dir) {
   details$log <- in_folder(dir, details$log)
   attempts$log <- in_folder(dir, attempts$log)
 
-  session <- record$request$session
-  # JSON has no infinity.
-  if (is.null(session$timeout)) session$timeout <- Inf
-  times <- list(started = as_utc(record$started), ended = as_utc(record$ended))
+  session <- recorded_session(record$request)
+  times <- lapply(record[c("started", "resumed", "ended")], as_utc)
   structure(
     list(
       results = details[names(results_columns)],
       summary = as_table(record$summary, summary_columns),
-      session = c(session, times, dir = dir),
+      session = c(session, times, finished = record$finished, dir = dir),
       details = details,
       attempts = attempts,
       cases = as_table(record$cases, cases_columns),
-      suites = as_table(record$suites, list(package = "", origin = "", path = "", sha256 = ""))
+      suites = as_table(record$suites, list(package = "", origin = "", path = "", sha256 = "")),
+      packages = as_table(record$packages, packages_columns)
     ),
     class = "valpack_oq"
   )
+}
+
+recorded_session <- function(request) {
+  # JSON has no infinity.
+  if (is.null(request$session$timeout)) request$session$timeout <- Inf
+  request$session
 }
 
 in_folder <- function(dir, paths) {
@@ -35,7 +40,8 @@ results_columns <- list(
   package = "", type = "", unit = "", status = "", message = "", elapsed = 0
 )
 details_columns <- c(results_columns, list(
-  reason = "", version = "", path = "", started = .POSIXct(0), warnings = 0L, log = ""
+  reason = "", version = "", path = "", started = .POSIXct(0), warnings = 0L, log = "",
+  reused = NA
 ))
 summary_columns <- list(
   package = "", type = "", pass = 0L, fail = 0L, skip = 0L, harness = 0L, elapsed = 0
@@ -47,4 +53,8 @@ attempts_columns <- list(
 cases_columns <- list(
   package = "", type = "", unit = "", case = "", status = "", passed = 0L, failed = 0L,
   skipped = 0L, message = "", line = 0L, elapsed = 0
+)
+packages_columns <- list(
+  package = "", version = "", path = "", origin = "", built = "", sha256 = "",
+  requested = NA, changed = NA
 )

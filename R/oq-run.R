@@ -9,8 +9,19 @@ local_scratch <- function(frame = parent.frame()) {
   scratch
 }
 
-run_to_end <- function(dir, request, scratch, quiet) {
-  run <- engine(rs_run_start, dir, request, new_launch(request, scratch))
+# Returns the record.
+run_to_end <- function(run, dir, request, quiet) {
+  force(run)
+  wait_for(run, dir, request, quiet)
+  oq <- read_record(dir)
+  changed <- oq$packages$package[oq$packages$changed]
+  if (length(changed)) {
+    cli::cli_warn("{.pkg {changed}} changed during the run.", class = "valpack_warning_changed")
+  }
+  oq
+}
+
+wait_for <- function(run, dir, request, quiet) {
   progress <- list(done = FALSE)
   on.exit(close_run(run, dir, progress$done))
   show <- progress_display(request, quiet)
@@ -25,10 +36,10 @@ run_to_end <- function(dir, request, scratch, quiet) {
 }
 
 close_run <- function(run, dir, is_done) {
-  where <- "The finished units are in {.path {dir}}."
+  where <- "The finished units are in {.path {dir}}; see {.fn oq_read} and {.fn oq_resume}."
   tryCatch(suspendInterrupts(engine(rs_run_close, run)), valpack_error = function(error) {
     kind <- sub("valpack_error_", "", class(error)[[1L]])
-    abort(c("{conditionMessage(error)}", i = where), kind, dir = dir)
+    abort(c("{conditionMessage(error)}", i = if (kind != "changed") where), kind, dir = dir)
   })
   if (!is_done) cli::cli_alert_warning(paste("The run was stopped.", where))
 }

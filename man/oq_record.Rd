@@ -16,6 +16,7 @@ oq_record(
   donttest = FALSE,
   sources = NULL,
   not_cran = FALSE,
+  reuse = NULL,
   dir = NULL,
   quiet = FALSE
 )
@@ -51,6 +52,11 @@ its name and version. They run against the installed package, which is not rebui
 \item{not_cran}{Whether tests run as they would away from CRAN: with \code{NOT_CRAN} set, and with
 tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
 
+\item{reuse}{A bundle, a run's folder or a record. A package's rows are carried over from it if
+nothing that they depend on has changed: its files, the packages and shared libraries that
+its units loaded or looked for, its tests, R, the settings and valpack. Packages with a \code{fail}
+or \code{harness} row always run again.}
+
 \item{dir}{The folder for the journal and the logs. It must not hold a run already. The default
 is a new folder under \code{tools::R_user_dir("valpack")}; see \code{\link[=oq_runs]{oq_runs()}}.}
 
@@ -63,12 +69,14 @@ A list of class \code{valpack_oq}:
 \code{message} and \code{elapsed}, in seconds.
 \item \code{summary}: a tibble of the counts for each package and type.
 \item \code{session}: the settings, the machine, the times, and \code{dir}.
-\item \code{details}: \code{results} with \code{reason}, \code{version}, \code{path}, \code{started}, \code{warnings} (a count) and
-\code{log} (a file; see \code{\link[=oq_log]{oq_log()}}).
+\item \code{details}: \code{results} with \code{reason}, \code{version}, \code{path}, \code{started}, \code{warnings} (a count),
+\code{log} (a file; see \code{\link[=oq_log]{oq_log()}}) and \code{reused}.
 \item \code{attempts}: every attempt at a unit, with its \code{role}.
 \item \code{cases}: one row for each test inside a file. \code{passed}, \code{failed} and \code{skipped} count
 assertions.
 \item \code{suites}: where each package's tests came from: \code{origin}, \code{path} and \code{sha256}.
+\item \code{packages}: each package and dependency: \code{version}, \code{path}, \code{origin}, \code{built}, the \code{sha256} of
+its files, and whether it was \code{requested} and whether it \code{changed} during the run.
 }
 
 Errors have the class \code{valpack_error}.

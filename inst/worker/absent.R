@@ -11,20 +11,29 @@ not_installed <- function(packages) {
   Filter(Negate(is_installed), unique(as.character(packages)))
 }
 
-# library(), requireNamespace(), `::` and system.file() all go through find.package(), and some
-# of them swallow the failure. Only packages with an absent suggestion are watched like this.
+# library(), requireNamespace(), `::`, data() and system.file() all go through find.package(), and
+# some of them swallow a failure.
 watch_lookups <- function() {
   original <- list2env(list(find.package = find.package), parent = baseenv())
-  watched <- function(package = NULL, ...) {
-    if (is.character(package) && !is.null(the$unit)) note_lookup(not_installed(package))
+  replace_binding("find.package", baseenv(), function(package = NULL, ...) {
+    if (is.character(package) && !is.null(the$unit)) note_lookup(package)
     original$find.package(package, ...)
-  }
-  replace_binding("find.package", baseenv(), watched)
+  })
 }
 
 note_lookup <- function(packages) {
-  the$unit$not_found <- union(the$unit$not_found, packages)
-  the$unit$just_not_found <- c(setdiff(the$unit$just_not_found, packages), packages)
+  the$looked_up <- union(the$looked_up, packages)
+  absent <- not_installed(packages[!packages %in% loadedNamespaces()])
+  if (!length(absent)) return()
+  the$unit$not_found <- union(the$unit$not_found, absent)
+  the$unit$just_not_found <- c(setdiff(the$unit$just_not_found, absent), absent)
+}
+
+# The packages that this process has loaded or looked for since it last said so.
+newly_used <- function() {
+  used <- setdiff(c(loadedNamespaces(), the$looked_up), the$used)
+  the$used <- c(the$used, used)
+  grep("^[A-Za-z][A-Za-z0-9.]*$", used, value = TRUE, useBytes = TRUE)
 }
 
 # The packages that R's or rlang's condition gives as missing, also behind a rethrow.
@@ -40,6 +49,7 @@ packages_in_condition <- function(error) {
 
 # Reads the code on the stack, so that neither the wording nor the language of an error matters.
 packages_behind_error <- function() {
+  if (!length(the$batch$absent)) return(character())
   calls <- lapply(sys.calls(), `attributes<-`, NULL)
   parents <- sys.parents()
   script <- as_block(parse_or_null(the$unit$source$code))

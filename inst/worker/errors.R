@@ -18,10 +18,9 @@ describe_top_level_error <- function(error) {
   described <- describe_condition(error)
   if (identical(described$raised_by, "doTryCatch")) described$call <- NULL
   if (!is.null(the$unit$last_warning)) described$warning <- message_of(the$unit$last_warning)
-  if (length(the$batch$absent)) {
-    described$unbound_name <- is_unbound_name(described$message)
-    if (!length(described$lacks)) described$lacks <- as.list(packages_behind_error())
-  }
+  described$unbound_name <- is_unbound_name(described$message)
+  if (!length(described$lacks)) described$lacks <- as.list(packages_behind_error())
+  if (the$batch$type == "vignettes") described$missing_input <- missing_input(described)
   described
 }
 

@@ -91,7 +91,7 @@ list_batch <- function(number) {
 # Attaching is observed like a unit, since it runs the package's code.
 prepare_batch <- function(number, with_package) {
   batch <- the$batch <- read_batch(number)
-  if (length(batch$absent)) watch_lookups()
+  watch_lookups()
   evidence(batch$type)$prepare(batch)
   begin_unit(list())
   if (with_package) {

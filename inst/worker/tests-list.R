@@ -76,7 +76,7 @@ plain_test_unit <- function(file, code, batch) {
     file, if (identical(statements, expression())) "invisible()" else code,
     attaches_itself = attaches(statements, batch$package),
     only_defines = !is.null(statements) && all(vapply(statements, is_definition, NA)),
-    has_saved_output = has_saved_output
+    output_file = if (has_saved_output) file.path("tests", sub("[.]save$", "", saved))
   )
   unit$private$saved_output <- saved
   unit

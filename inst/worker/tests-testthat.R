@@ -109,7 +109,7 @@ add_testthat_problem <- function(case, result) {
   if (inherits(result, "expectation_failure")) {
     add_problem(case, "failure", text)
   } else if (inherits(result, "expectation_error")) {
-    add_problem(case, "error", text, if (length(the$batch$absent)) packages_behind_error())
+    add_problem(case, "error", text, packages_behind_error())
   } else if (grepl("^[{].*[}] is not installed[.]$", text) && is_inside_stop()) {
     # testthat 3.3 turns the error for any absent package into a skip, declared or not.
     add_problem(case, "error", text, gsub("^[{]|[}].*", "", text))

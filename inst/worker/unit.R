@@ -38,6 +38,8 @@ report_exit <- function(state) {
     final_quit = final_quit, last_error = halting_error(unit),
     handler_left_on = !is.null(getOption("error"))
   )
+  # The engine looks at the process before it lets it go.
+  receive()
 }
 
 report_unit <- function(event, ...) {
@@ -46,7 +48,7 @@ report_unit <- function(event, ...) {
   send(
     event,
     error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,
-    cases = cases_to_report(unit$cases),
+    cases = cases_to_report(unit$cases), used = as.list(newly_used()),
     true_guards = as.list(unit$true_guards), false_guards = as.list(unit$false_guards),
     not_found = as.list(unit$not_found), just_not_found = as.list(unit$just_not_found),
     not_found_at_load = as.list(the$not_found_at_load), ...

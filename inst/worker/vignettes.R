@@ -7,10 +7,10 @@ list_vignettes <- function(batch) {
   copy_into(stage_folder(batch), file.path(batch$path, "doc"))
   index <- index[order(index$File, method = "radix"), ]
   names <- make.unique(sub("([.](pdf|html)[.]asis|[.][^.]*[.]rsp|[.][^.]*)$", "", index$File))
-  list(units = unname(Map(vignette_unit, names, index$R, list(batch))))
+  list(units = unname(Map(vignette_unit, names, index$R, index$File, list(batch))))
 }
 
-vignette_unit <- function(name, script, batch) {
+vignette_unit <- function(name, script, document, batch) {
   file <- file.path(stage_folder(batch), script)
   if (!utils::file_test("-f", file)) return(empty_unit(name, "The vignette has no installed R code."))
   chunks <- chunks_of(read_code(file, batch))
@@ -26,7 +26,10 @@ vignette_unit <- function(name, script, batch) {
   withheld <- if (any(is_withheld)) "chunks with eval = FALSE"
   attaches_itself <- attaches(parse_or_null(code), batch$package)
   unit <- script_unit(name, code, withheld = withheld, attaches_itself = attaches_itself)
-  if (!is.null(unit)) return(unit)
+  if (!is.null(unit)) {
+    unit$private$is_excerpt <- has_other_code(file.path(stage_folder(batch), document), batch)
+    return(unit)
+  }
   if (is.null(withheld)) return(empty_unit(name, "The vignette has no code that is evaluated."))
   empty_unit(name, "All the code is inside chunks with eval = FALSE.", "withheld")
 }
@@ -34,6 +37,8 @@ vignette_unit <- function(name, script, batch) {
 # knitr keeps each chunk's options in a comment above it. Sweave only notes `(eval = FALSE)` there.
 chunks_of <- function(code) {
   lines <- strsplit(code, "\n", fixed = TRUE)[[1L]]
+  # Sweave adds calls of its hooks for figures, but not the code that sets those.
+  lines <- lines[!startsWith(lines, "getOption(\"SweaveHooks\")[[")]
   is_header <- grepl("^## ----|^### code chunk number", lines)
   lapply(unname(split(lines, cumsum(is_header))), function(lines) {
     options <- sub("^## ---- ?(.*?)-*\\s*$|.*?[(](eval = FALSE)[)]$|.*", "\\1\\2", lines[[1L]], perl = TRUE)
@@ -69,4 +74,28 @@ chunk_code <- function(chunk, options) {
   c(sprintf("if (any(as.logical(%s))) withAutoprint({", deparse1(condition, "\n")), code, "})")
 }
 
-prepare_for_vignettes <- function(batch) enter_copy_of_stage(batch, "doc")
+# Chunks in other languages, child documents, parameters and `purl = FALSE` are not extracted.
+has_other_code <- function(document, batch) {
+  signs <- "(?m)^\\s*```+\\s*[{](?![rR]\\b)[[:alpha:]]|purl *[=:] *[Ff]|child *[=:]|^params:"
+  file.exists(document) && grepl(signs, read_code(document, batch), perl = TRUE)
+}
+
+# A vignette was written to be knitted inside its source package.
+prepare_for_vignettes <- function(batch) {
+  file.copy(file.path(batch$path, "DESCRIPTION"), the$work, copy.mode = FALSE)
+  enter_copy_of_stage(batch, "vignettes")
+  options(knitr.graphics.error = FALSE)
+  setHook(packageEvent("knitr", "onLoad"), function(...) knitr::opts_knit$set(output.dir = the$work))
+}
+
+# R installs a vignette's code without the files that lay beside it. An error for lack of those
+# says nothing of the package.
+missing_input <- function(error) {
+  if (error$unbound_name && the$unit$source$is_excerpt) return("the rest of the document's code")
+  strings <- unlist(strings_in(as_block(parse_or_null(the$unit$source$code))))
+  files <- grep("^[[:alnum:]._][[:alnum:]._/-]*[.][[:alpha:]][[:alnum:]]*$", strings, value = TRUE)
+  complaint <- paste(error$message, error$warning)
+  is_unreadable <- grepl("cannot open|not exist|no such file|not find|not found", tolower(complaint))
+  lacking <- Filter(function(file) grepl(file, complaint, fixed = TRUE) && !file.exists(file), files)
+  if (is_unreadable && !error$unbound_name && length(lacking)) paste("the file", lacking[[1L]])
+}

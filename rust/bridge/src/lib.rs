@@ -36,11 +36,17 @@ fn handle(run: Robj) -> Outcome<Handle> {
 }
 
 #[extendr]
-fn rs_run_start(dir: Robj, request: Robj, launch: Robj) -> List {
+fn rs_run_start(dir: Robj, request: Robj, launch: Robj, reuse: Robj) -> List {
     answer(|| {
-        let run = Run::start(&path(&dir)?, from_r(&request)?, from_r(&launch)?)?;
+        let reuse: Option<PathBuf> = from_r(&reuse)?;
+        let run = Run::start(&path(&dir)?, from_r(&request)?, from_r(&launch)?, reuse.as_deref())?;
         Ok(Handle::new(Some(run)).into())
     })
+}
+
+#[extendr]
+fn rs_run_resume(dir: Robj, launch: Robj) -> List {
+    answer(|| Ok(Handle::new(Some(Run::resume(&path(&dir)?, from_r(&launch)?)?)).into()))
 }
 
 #[extendr]
@@ -64,12 +70,20 @@ fn rs_read_record(dir: Robj) -> List {
             attempts = columns(&tables.attempts)?,
             cases = columns(&tables.cases)?,
             suites = columns(&tables.suites)?,
+            packages = columns(&tables.packages)?,
             request = to_r(&record.request)?,
             started = record.started,
-            ended = record.ended
+            resumed = record.resumed.clone(),
+            ended = record.ended,
+            finished = record.is_finished()
         )
         .into())
     })
+}
+
+#[extendr]
+fn rs_read_request(dir: Robj) -> List {
+    answer(|| to_r(&Record::read(&path(&dir)?)?.request))
 }
 
 #[extendr]
@@ -95,21 +109,61 @@ fn rs_source_digest(source: Robj) -> List {
     answer(|| to_r(&valpack_core::source_digest(&path(&source)?)?))
 }
 
+#[extendr]
+fn rs_folders_digest(root: Robj, folders: Robj) -> List {
+    answer(|| {
+        let folders: Vec<String> = from_r(&folders)?;
+        to_r(&valpack_core::folders_digest(
+            &path(&root)?,
+            &Vec::from_iter(folders.iter().map(String::as_str)),
+        ))
+    })
+}
+
+#[extendr]
+fn rs_write_bundle(run: Robj, bundle: Robj, conclusion: Robj) -> List {
+    answer(|| {
+        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, from_r(&conclusion)?)?)
+    })
+}
+
+#[extendr]
+fn rs_verify_bundle(bundle: Robj, digest: Robj) -> List {
+    answer(|| {
+        let digest: Option<String> = from_r(&digest)?;
+        to_r(&valpack_core::verify_bundle(&path(&bundle)?, digest.as_deref())?)
+    })
+}
+
+#[extendr]
+fn rs_parse_command_line(words: Robj) -> List {
+    answer(|| match valpack_core::parse_command_line(from_r(&words)?) {
+        Ok(command) => to_r(&command),
+        Err(reply) => to_r(&reply),
+    })
+}
+
 /// The cores that this process may use, given its affinity and its cgroup's quota.
 #[extendr]
 fn rs_available_cores() -> List {
-    answer(|| to_r(&std::thread::available_parallelism().map_or(1, usize::from)))
+    answer(|| to_r(&valpack_core::cores()))
 }
 
 extendr_module! {
     mod valpack;
     fn rs_run_start;
+    fn rs_run_resume;
     fn rs_run_wait;
     fn rs_run_close;
     fn rs_read_record;
+    fn rs_read_request;
     fn rs_inspect_runs;
     fn rs_remove_run;
     fn rs_unpack_tests;
     fn rs_source_digest;
+    fn rs_folders_digest;
+    fn rs_write_bundle;
+    fn rs_verify_bundle;
+    fn rs_parse_command_line;
     fn rs_available_cores;
 }

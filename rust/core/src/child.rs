@@ -19,9 +19,9 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::stat::Mode;
 use serde::Deserialize;
 
-use crate::activity::Activity;
 use crate::log::Log;
 use crate::observation::{Ending, Report};
+use crate::procfs::{self, Activity};
 
 /// How to run children on this machine. It is not part of the record.
 #[derive(Debug, Clone, Deserialize)]
@@ -115,6 +115,10 @@ impl Child {
 
     pub fn activity(&self) -> Activity {
         Activity::of(self.warden.id())
+    }
+
+    pub fn libraries(&self) -> Vec<PathBuf> {
+        procfs::libraries_of_children(self.warden.id())
     }
 
     pub fn send(&mut self, command: &str) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! One command to a child, and what came of it.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::child::{Child, Event};
@@ -12,6 +13,8 @@ pub struct Answer {
     pub seen: Observation,
     pub listing: Option<Listing>,
     pub log: String,
+    /// The shared libraries that the process had loaded at the end.
+    pub libraries: Vec<PathBuf>,
     pub started: f64,
     pub elapsed: Duration,
 }
@@ -26,13 +29,18 @@ pub fn ask(
 ) -> Flow<Answer> {
     let (started_at, clock) = (journal::now(), Instant::now());
     let (mut started, mut account, mut listing) = (false, Account::default(), None);
+    let mut libraries = Vec::new();
     let mut event = child.send(command).map(|()| None);
     let ending = loop {
         match event {
             Ok(Some(Event::Report(Report::Started))) => started = true,
-            Ok(Some(Event::Report(Report::Exiting(last)))) => account = *last,
+            Ok(Some(Event::Report(Report::Exiting(last)))) => {
+                (account, libraries) = (*last, child.libraries());
+                // It waits for this, so that it is still there to be looked at.
+                let _ = child.send("exit");
+            }
             Ok(Some(Event::Report(Report::Ended(last)))) => {
-                account = *last;
+                (account, libraries) = (*last, child.libraries());
                 break Ending::Reported;
             }
             Ok(Some(Event::Report(Report::Listed(units)))) => {
@@ -57,6 +65,7 @@ pub fn ask(
     Ok(Answer {
         seen: Observation { started, ending, account },
         listing,
+        libraries,
         log: child.take_log(),
         started: started_at,
         elapsed,

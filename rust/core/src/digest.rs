@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -21,28 +21,21 @@ pub fn of_file(path: &Path) -> Result<String> {
 }
 
 /// The digest of what `sha256sum` prints for the files in `folders`, given their paths from `root`
-/// in byte order. Links are followed. A folder that does not exist adds nothing.
-pub fn of_folders(root: &Path, folders: &[&str]) -> Result<String> {
-    let mut files = Vec::new();
-    for folder in folders {
-        for entry in WalkDir::new(root.join(folder)).follow_links(true) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-                Ok(_) => {}
-                // A link that leads nowhere, or in a circle, has no content.
-                Err(error) if error.io_error().is_none_or(is_absent) => {}
-                Err(error) => return Err(io::Error::from(error)).reading(root),
-            }
-        }
-    }
-    files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    let line = |file: &Path| {
-        let name = file.strip_prefix(root).unwrap_or(file).display();
-        Ok(format!("{}  {name}\n", of_file(file)?))
+/// in byte order. What cannot be read here cannot be read by R either, and counts by its name.
+pub fn of_folders(root: &Path, folders: &[&str]) -> String {
+    let line = |file: PathBuf| {
+        let name = file.strip_prefix(root).unwrap_or(&file).display();
+        format!("{}  {name}\n", of_file(&file).unwrap_or_default())
     };
-    files.iter().map(|file| line(file)).collect::<Result<String>>().map(of_bytes)
+    of_bytes(files_in(root, folders).into_iter().map(line).collect::<String>())
 }
 
-fn is_absent(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::NotFound
+/// Links are followed, since what they lead to is what R reads.
+pub fn files_in(root: &Path, folders: &[&str]) -> Vec<PathBuf> {
+    let entries =
+        folders.iter().flat_map(|folder| WalkDir::new(root.join(folder)).follow_links(true));
+    let files = entries.flatten().filter(|entry| entry.file_type().is_file());
+    let mut files = Vec::from_iter(files.map(walkdir::DirEntry::into_path));
+    files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    files
 }

@@ -24,6 +24,12 @@ pub enum Error {
     NewerFormat { path: PathBuf, found: u32, known: u32 },
     #[error("Cannot use the source archive '{}': {problem}.", path.display())]
     Archive { path: PathBuf, problem: String },
+    #[error("The run cannot be resumed, because these have changed since it began: {}.", .0.join(", "))]
+    Changed(Vec<String>),
+    #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
+    InTheWay(PathBuf),
+    #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
+    Tampered { path: PathBuf, problems: Vec<String> },
     #[error("valpack itself failed: {0}")]
     Internal(String),
 }
@@ -37,7 +43,9 @@ impl Error {
                 _ => "write",
             },
             Self::Read { .. } => "read",
-            Self::Occupied(_) => "occupied",
+            Self::Changed(_) => "changed",
+            Self::Tampered { .. } => "verify",
+            Self::Occupied(_) | Self::InTheWay(_) => "occupied",
             Self::Locked(_) => "locked",
             Self::Damaged { .. } => "damaged",
             Self::NewerFormat { .. } => "format",

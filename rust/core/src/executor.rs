@@ -1,10 +1,12 @@
 //! Carries out the queue's tasks on one core: gives children their commands, files the attempts.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::child::Child;
 use crate::dialogue::{Answer, ask, exceeded};
-use crate::error::{AtPath, Result};
+use crate::error::AtPath;
+use crate::inventory::Dependency;
 use crate::journal::{self, Attempt, Entry, Suite};
 use crate::listing::{Code, Listing, Origin};
 use crate::log::Log;
@@ -63,7 +65,9 @@ impl<'a> Executor<'a> {
         let listing = answer.listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
         let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
         let suite = origin.map(|origin| suite(self.run.request.batch(batch).0, origin));
-        self.run.listed(batch, listing, self.run.or_fail(suite.transpose())?)
+        let absent = listing.iter().flat_map(|listing| listing.absent_suggests.clone());
+        self.run.record_uses(batch, absent.map(Dependency::Package).collect())?;
+        self.run.listed(batch, listing, suite)
     }
 
     fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
@@ -86,7 +90,9 @@ impl<'a> Executor<'a> {
                 continue;
             }
             let (mut verdict, cases) = judge::attempt(code, &listing.absent_suggests, &answer.seen);
-            if code.has_saved_output {
+            if let Some(file) = &code.output_file {
+                // A later script may look for it. R CMD BATCH pads it like this.
+                self.workplace.leave_file(file, &format!("\n\n{}> \n", answer.log));
                 verdict = self.compare_output(turn, verdict, &mut answer.log)?;
             }
             self.file(turn, &unit.name, &verdict, cases, &answer)?;
@@ -110,6 +116,7 @@ impl<'a> Executor<'a> {
         let mut child = self.run.or_fail(self.workplace.runner())?;
         let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
         let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
+        self.record_uses(batch, &answer)?;
         if answer.seen.ending == Ending::Reported && answer.seen.account.error.is_none() {
             self.run.with_batch(batch, |state, _| {
                 state.started_up(answer.elapsed);
@@ -126,7 +133,7 @@ impl<'a> Executor<'a> {
     }
 
     fn run_unit(&self, child: &mut Child, turn: Turn, code: &Code) -> Flow<Answer> {
-        if code.has_saved_output {
+        if code.output_file.is_some() {
             child.log = Log::for_comparison();
         }
         let mut activity = child.activity();
@@ -138,7 +145,17 @@ impl<'a> Executor<'a> {
             Ok(self.budget_expired(turn)?.or(exceeded(limit, elapsed, "the unit's time limit")))
         });
         self.run.set_asleep(self.slot, false);
-        answer
+        answer.and_then(|answer| self.record_uses(turn.batch, &answer).map(|()| answer))
+    }
+
+    fn record_uses(&self, batch: BatchId, answer: &Answer) -> Flow<()> {
+        let packages = answer.seen.account.used.iter().cloned().map(Dependency::Package);
+        // What a unit compiled for itself is gone with the scratch folder.
+        let lasts = |file: &&PathBuf| {
+            !self.run.inventory.is_in_a_package(file) && !file.starts_with(&self.run.launch.scratch)
+        };
+        let libraries = answer.libraries.iter().filter(lasts).cloned().map(Dependency::Library);
+        self.run.record_uses(batch, packages.chain(libraries).collect())
     }
 
     /// If a unit was to attach the package itself and did not, we try it in another process.
@@ -230,10 +247,10 @@ impl<'a> Executor<'a> {
     }
 }
 
-fn suite(package: &Package, origin: Origin) -> Result<Suite> {
+fn suite(package: &Package, origin: Origin) -> Suite {
     let (path, sha256) = match package.source.as_ref().filter(|_| origin == Origin::Source) {
         Some(source) => (&source.path, source.sha256.clone()),
-        None => (&package.path, digest::of_folders(&package.path, &INSTALLED_FOLDERS)?),
+        None => (&package.path, digest::of_folders(&package.path, &INSTALLED_FOLDERS)),
     };
-    Ok(Suite { origin, path: path.clone(), sha256 })
+    Suite { origin, path: path.clone(), sha256 }
 }

@@ -3,35 +3,42 @@
 //! Data moves one way:
 //!
 //! ```text
-//! request -> listing -> schedule -> child -> observation -> judge -> journal -> record -> tables
+//! request -> listing -> schedule -> child -> observation -> judge -> journal -> record -> tables -> bundle
 //! ```
 
-mod activity;
+mod bundle;
 mod child;
 mod dialogue;
 mod digest;
 mod error;
 mod executor;
+mod inventory;
 mod journal;
 mod judge;
 mod listing;
 mod log;
 mod observation;
+mod parallel;
+mod procfs;
 mod record;
 mod request;
+mod reuse;
 mod run;
 mod schedule;
+mod shell;
 mod sources;
 mod tables;
 mod verdict;
 mod workplace;
 
-pub use child::Launch;
+pub use bundle::{verify_bundle, write_bundle};
+pub use digest::of_folders as folders_digest;
 pub use error::{Error, Result};
-pub use journal::{RunInfo, inspect_run, remove_run};
+pub use journal::{inspect_run, remove_run};
+pub use parallel::cores;
 pub use record::Record;
-pub use request::Request;
-pub use run::{Progress, Run};
+pub use run::Run;
+pub use shell::parse_command_line;
 pub use sources::{source_digest, unpack_tests};
 pub use tables::Tables;
 

@@ -71,7 +71,8 @@ pub struct Code {
     pub driven: bool,
     /// It is a test script, and all its statements are definitions.
     pub only_defines: bool,
-    pub has_saved_output: bool,
+    /// The file that R CMD check writes its output to, if there is saved output to compare with.
+    pub output_file: Option<String>,
 }
 
 /// An `if` statement whose outcome the worker watches.

@@ -45,6 +45,8 @@ pub struct Account {
     /// That option was still set at the end.
     pub handler_left_on: bool,
     pub package_attached: bool,
+    /// Packages that the process has loaded or looked for since its last account.
+    pub used: Vec<String>,
     /// What test frameworks recorded. `None` if none ran.
     pub cases: Option<Vec<SeenCase>>,
     /// The answer to a comparison with saved output.
@@ -95,6 +97,8 @@ pub struct SeenError {
     pub lacks: Vec<String>,
     /// R could not find a function or an object.
     pub unbound_name: bool,
+    /// What a vignette needed that is not installed with its code.
+    pub missing_input: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,10 +1,11 @@
 //! A run as its journal tells it: a fold over the entries.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::journal::{self, Attempt, Entry, JOURNAL, Row, Suite};
+use crate::inventory::{Dependency, Identities};
+use crate::journal::{self, Attempt, Entry, JOURNAL, LOGS, Row, Suite};
 use crate::request::Request;
 use crate::verdict::{Reason, Verdict};
 
@@ -20,7 +21,11 @@ pub struct Record {
     pub started: f64,
     pub ended: Option<f64>,
     pub interrupted: bool,
+    pub resumed: Vec<f64>,
     pub batches: Vec<BatchRecord>,
+    pub identities: Identities,
+    /// Packages that changed during the run.
+    pub changed: BTreeSet<String>,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -29,6 +34,20 @@ pub struct BatchRecord {
     pub suite: Option<Suite>,
     pub rows: HashMap<String, Row>,
     pub attempts: HashMap<String, Vec<Attempt>>,
+    pub uses: BTreeSet<Dependency>,
+    pub reused_from: Option<PathBuf>,
+}
+
+impl BatchRecord {
+    pub fn attempts_at(&self, unit: &str) -> &[Attempt] {
+        self.attempts.get(unit).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.units
+            .as_ref()
+            .is_some_and(|units| units.iter().all(|unit| self.rows.contains_key(unit)))
+    }
 }
 
 /// One row of the record. Every listed unit has one, whether or not it got a verdict.
@@ -61,6 +80,9 @@ impl Record {
             started: at,
             ended: None,
             interrupted: false,
+            resumed: Vec::new(),
+            identities: Identities::new(),
+            changed: BTreeSet::new(),
         };
         for (index, entry) in entries {
             record.apply(entry).ok_or_else(|| damaged(index, "it does not belong to this run"))?;
@@ -75,6 +97,19 @@ impl Record {
                 let batch = self.batches.get_mut(batch)?;
                 (batch.units, batch.suite) = (Some(units), suite);
             }
+            Entry::Resumed { at } => {
+                self.resumed.push(at);
+                (self.ended, self.interrupted) = (None, false);
+            }
+            Entry::Identified { dependency, identity } => {
+                drop(self.identities.insert(dependency, identity))
+            }
+            Entry::Uses { batch, dependencies } => {
+                self.batches.get_mut(batch)?.uses.extend(dependencies)
+            }
+            Entry::Reused { batch, from } => self.batches.get_mut(batch)?.reused_from = Some(from),
+            Entry::Changed { package } => drop(self.changed.insert(package)),
+            Entry::Attempt(attempt) if !is_log_path(&attempt.log) => return None,
             Entry::Attempt(attempt) => {
                 let attempts = &mut self.batches.get_mut(attempt.batch)?.attempts;
                 attempts.entry(attempt.unit.clone()).or_default().push(attempt);
@@ -89,12 +124,16 @@ impl Record {
         Some(())
     }
 
+    pub fn is_finished(&self) -> bool {
+        self.ended.is_some() && !self.interrupted
+    }
+
     pub fn units<'a>(&'a self, batch: &'a BatchRecord) -> impl Iterator<Item = UnitRecord<'a>> {
         let load = batch.rows.contains_key(LOAD_ROW).then_some(LOAD_ROW);
         let unlisted = batch.units.is_none().then_some(UNLISTED_ROW);
         let listed = batch.units.iter().flatten().map(String::as_str);
         load.into_iter().chain(unlisted).chain(listed).map(|name| {
-            let attempts = batch.attempts.get(name).map_or(&[][..], Vec::as_slice);
+            let attempts = batch.attempts_at(name);
             let (verdict, shown) = match batch.rows.get(name) {
                 Some(row) => {
                     let shown = attempts.iter().find(|tried| Some(tried.number) == row.attempt);
@@ -113,4 +152,10 @@ impl Record {
             Verdict::new(Reason::NotReached, "The run has not got as far as a verdict for this.")
         }
     }
+}
+
+/// A journal may come from anyone, and must not make us read or write outside its folder.
+fn is_log_path(path: &str) -> bool {
+    let mut parts = path.split('/');
+    parts.next() == Some(LOGS) && parts.all(|part| !["", ".", ".."].contains(&part))
 }

@@ -9,6 +9,8 @@ pub struct Request {
     pub packages: Vec<Package>,
     /// Kinds of evidence. Only the worker knows what each one means.
     pub types: Vec<String>,
+    /// Where children look for packages, in order.
+    pub libraries: Vec<PathBuf>,
     pub limits: Limits,
     /// Settings and facts about the machine, kept for the record as R gave them.
     pub session: serde_json::Value,
@@ -44,6 +46,11 @@ pub type BatchId = usize;
 impl Request {
     pub fn batch_count(&self) -> usize {
         self.packages.len() * self.types.len()
+    }
+
+    pub fn find_batch(&self, package: &str, kind: &str) -> Option<BatchId> {
+        let package = self.packages.iter().position(|one| one.name == package)?;
+        Some(package * self.types.len() + self.types.iter().position(|one| one == kind)?)
     }
 
     pub fn batch(&self, id: BatchId) -> (&Package, &str) {

@@ -29,7 +29,7 @@ pub fn unpack_tests(tarball: &Path, into: &Path) -> Result<()> {
 /// The digest of a tarball, or of the tests in a source folder.
 pub fn source_digest(source: &Path) -> Result<String> {
     if source.is_dir() {
-        digest::of_folders(source, &SOURCE_FOLDERS)
+        Ok(digest::of_folders(source, &SOURCE_FOLDERS))
     } else {
         digest::of_file(source)
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::inventory::Dependency;
 use crate::journal::{Attempt, Role, Suite};
 use crate::record::Record;
 use crate::verdict::{Case, Counts, Reason, Status};
@@ -15,6 +16,7 @@ pub struct Tables<'a> {
     pub attempts: Vec<AttemptRow<'a>>,
     pub cases: Vec<CaseRow<'a>>,
     pub suites: Vec<SuiteRow<'a>>,
+    pub packages: Vec<PackageRow<'a>>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -38,6 +40,7 @@ pub struct Detail<'a> {
     pub started: Option<f64>,
     pub warnings: Option<u32>,
     pub log: Option<&'a str>,
+    pub reused: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -87,9 +90,22 @@ pub struct SuiteRow<'a> {
     pub suite: &'a Suite,
 }
 
+#[derive(Debug, Serialize)]
+pub struct PackageRow<'a> {
+    pub package: &'a str,
+    pub version: Option<&'a str>,
+    pub path: &'a Path,
+    pub origin: Option<&'a str>,
+    pub built: Option<&'a str>,
+    pub sha256: &'a str,
+    /// It was asked for, and is not just a dependency.
+    pub requested: bool,
+    pub changed: bool,
+}
+
 impl<'a> Tables<'a> {
     pub fn of(record: &'a Record) -> Self {
-        let mut tables = Self::default();
+        let mut tables = Self { packages: PackageRow::all(record), ..Self::default() };
         for (id, batch) in record.batches.iter().enumerate() {
             let (package, kind) = record.request.batch(id);
             let place = Place { package: &package.name, kind };
@@ -113,6 +129,7 @@ impl<'a> Tables<'a> {
                     started: unit.shown.map(|attempt| attempt.started),
                     warnings: unit.shown.map(|attempt| attempt.warnings),
                     log: unit.shown.map(|attempt| attempt.log.as_str()),
+                    reused: batch.reused_from.is_some(),
                 });
             }
             tables
@@ -156,5 +173,29 @@ impl<'a> CaseRow<'a> {
             line: case.line,
             elapsed: case.elapsed,
         }
+    }
+}
+
+impl<'a> PackageRow<'a> {
+    /// Those that were asked for, in that order, and then their dependencies by name.
+    fn all(record: &'a Record) -> Vec<Self> {
+        let rank = |name: &str| record.request.packages.iter().position(|one| one.name == name);
+        let mut rows = Vec::new();
+        for (dependency, identity) in &record.identities {
+            if let (Dependency::Package(package), Some(identity)) = (dependency, identity) {
+                rows.push(Self {
+                    package,
+                    version: identity.version.as_deref(),
+                    path: &identity.path,
+                    origin: identity.origin.as_deref(),
+                    built: identity.built.as_deref(),
+                    sha256: &identity.sha256,
+                    requested: rank(package).is_some(),
+                    changed: record.changed.contains(package),
+                });
+            }
+        }
+        rows.sort_by_cached_key(|row| rank(row.package).unwrap_or(usize::MAX));
+        rows
     }
 }

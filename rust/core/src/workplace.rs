@@ -45,6 +45,11 @@ impl<'a> Workplace<'a> {
         }
     }
 
+    /// Writes into the lane's working folder, unless a unit has removed that.
+    pub fn leave_file(&self, name: &str, text: &str) {
+        let _ = std::fs::write(self.lane_folder().join("work").join(name), text);
+    }
+
     pub fn check_disk(&self) -> Result<()> {
         let scratch = &self.launch.scratch;
         let disk = nix::sys::statvfs::statvfs(scratch).map_err(io::Error::from).writing(scratch)?;

@@ -9,6 +9,7 @@ use nix::fcntl::{Flock, FlockArg};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{AtPath, Error, Result};
+use crate::inventory::{Dependency, Identity};
 use crate::listing::Origin;
 use crate::request::{BatchId, Request};
 use crate::verdict::{Case, Verdict};
@@ -24,11 +25,43 @@ const SYNC_EVERY: Duration = Duration::from_secs(5);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "entry", rename_all = "snake_case")]
 pub enum Entry {
-    Opened { format: u32, at: f64, request: Request },
-    Listed { batch: BatchId, units: Vec<String>, suite: Option<Suite> },
+    Opened {
+        format: u32,
+        at: f64,
+        request: Request,
+    },
+    Resumed {
+        at: f64,
+    },
+    Identified {
+        dependency: Dependency,
+        identity: Option<Identity>,
+    },
+    /// Packages that a batch loaded or looked for, and shared libraries that it loaded.
+    Uses {
+        batch: BatchId,
+        dependencies: Vec<Dependency>,
+    },
+    /// The batch's other entries are copies from an earlier run.
+    Reused {
+        batch: BatchId,
+        from: PathBuf,
+    },
+    Listed {
+        batch: BatchId,
+        units: Vec<String>,
+        suite: Option<Suite>,
+    },
     Attempt(Attempt),
     Row(Row),
-    Closed { at: f64, interrupted: bool },
+    /// The package's files were not the same at the end of the run.
+    Changed {
+        package: String,
+    },
+    Closed {
+        at: f64,
+        interrupted: bool,
+    },
 }
 
 /// Where a batch's tests came from.
@@ -109,6 +142,15 @@ impl Journal {
         let mut journal = Self { file: lock(file, dir)?, path, synced: Instant::now() };
         journal.append(&Entry::Opened { format: FORMAT, at: now(), request: request.clone() })?;
         Ok(journal)
+    }
+
+    /// Opens a journal to go on with it, and drops a last line that was cut.
+    pub fn reopen(dir: &Path) -> Result<Self> {
+        let (file, path) = (lock_existing(dir)?, dir.join(JOURNAL));
+        let bytes = fs::read(&path).reading(&path)?;
+        let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
+        file.set_len(whole as u64).writing(&path)?;
+        Ok(Self { file, path, synced: Instant::now() })
     }
 
     /// After an error nothing more may be appended: a cut line is harmless only as the last.

@@ -15,6 +15,7 @@ fn request() -> Request {
             source: None,
         }],
         types: vec!["examples".into()],
+        libraries: vec!["/lib".into()],
         limits: Limits::default(),
         session: serde_json::json!({ "jobs": 1 }),
     }

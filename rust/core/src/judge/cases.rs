@@ -7,6 +7,9 @@ use crate::verdict::{Case, Reason, Status, Verdict};
 /// A file's message quotes this many of its problems.
 const QUOTED: usize = 3;
 
+const QUOTES_ERROR: [&str; 3] =
+    ["there is no package called", "threw an error", "unexpected error"];
+
 /// The verdicts of the tests, and that of their file.
 pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<Case>, Verdict) {
     let (mut cases, mut in_file) = (Vec::new(), Vec::new());
@@ -35,8 +38,9 @@ pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<C
 fn problem(problem: &Problem, absent: &[String], looked_up: &[String]) -> Verdict {
     let Problem { kind, error } = problem;
     let text = error.message.as_str();
-    // A failed assertion is excused only if it quotes R's own error, as expect_error() does.
-    let may_lack = *kind == ProblemKind::Error || text.contains("there is no package called");
+    // A failed assertion is excused only if it quotes an error, as expect_error() does.
+    let may_lack =
+        *kind == ProblemKind::Error || QUOTES_ERROR.iter().any(|words| text.contains(words));
     let lacking = match kind {
         ProblemKind::Skip => among(&cause::named_in(text, looked_up), absent),
         _ if may_lack => cause::lacking(error, looked_up, absent),

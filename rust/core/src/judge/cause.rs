@@ -24,6 +24,11 @@ pub fn of_error(
     let is_a = |class: &str| error.classes.iter().any(|one| one == class);
     match lacking {
         Some(packages) => missing(&packages, &text),
+        None if error.missing_input.is_some() => {
+            let input = error.missing_input.as_deref().unwrap_or_default();
+            let why = format!("It cannot run to its end without {input}, which is not installed.");
+            Verdict::new(Reason::NotReached, format!("{why} {text}"))
+        }
         None if is_a("skip") => Verdict::new(Reason::Guard, &error.message),
         None if is_a("expectation_failure") => Verdict::new(Reason::Assertion, text),
         None if is_network(error) => Verdict::new(Reason::Network, text),

@@ -32,7 +32,7 @@ fn of_code(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
     // R halts with status 1. After any other ending, an unseen error was one that the code caught.
     let halted_on = account.last_error.as_ref().filter(|_| seen.ending == Ending::Exited(1));
     // Code that demonstrates errors puts the option back, or has their text in its saved output.
-    let is_demonstration = !account.handler_left_on || code.has_saved_output;
+    let is_demonstration = !account.handler_left_on || code.output_file.is_some();
     let is_excused =
         is_demonstration && matches!(seen.ending, Ending::Reported | Ending::Exited(0));
     let unexcused = account.handled_error.as_ref().filter(|_| !is_excused);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::lane::{Lane, LaneId, Purpose, Running};
-use super::progress::{Finding, Progress};
+use super::progress::{Finding, Progress, Runnable};
 use crate::journal::{Role, Row};
 use crate::judge;
 use crate::listing::Listing;
-use crate::record::LOAD_ROW;
+use crate::record::{BatchRecord, LOAD_ROW};
 use crate::request::{BatchId, Limits};
 use crate::verdict::{Reason, Verdict};
 
@@ -30,16 +30,6 @@ pub struct Outcome {
     /// The process can take another unit.
     pub survived: bool,
     pub elapsed: Duration,
-}
-
-#[derive(Debug, Default)]
-struct Runnable {
-    index: usize,
-    shares_process: bool,
-    progress: Progress,
-    attempts: u32,
-    /// It ends a shared process, or never ends, so nothing can be run after it.
-    fatal: bool,
 }
 
 #[derive(Debug, Default)]
@@ -69,16 +59,26 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(id: BatchId, listing: Listing, limits: Limits) -> Self {
+    /// `earlier` is what the run had recorded of this batch before it was resumed.
+    pub fn new(id: BatchId, listing: Listing, limits: Limits, earlier: &BatchRecord) -> Self {
         let listing = Arc::new(listing);
         let mut batch = Self { id, listing: listing.clone(), limits, ..Self::default() };
+        batch.failed_attaches = earlier.attempts_at(LOAD_ROW).len() as u32;
         for (index, unit) in listing.units.iter().enumerate() {
+            let has_row = earlier.rows.contains_key(&unit.name);
             if let Some(code) = unit.code() {
+                let state = Runnable::new(index, code, earlier.attempts_at(&unit.name), has_row);
+                match state.progress {
+                    Progress::Waiting => batch.backlog.push_back(batch.units.len()),
+                    Progress::Failed(_) => batch.retries.push_back(batch.units.len()),
+                    Progress::Suspect { .. } => batch.suspects += 1,
+                    Progress::Judged => {}
+                }
+                batch.is_attachable |= state.attempts > 0;
                 batch.size += code.size;
-                batch.backlog.push_back(batch.units.len());
-                let shares_process = code.group.is_some();
-                batch.units.push(Runnable { index, shares_process, ..Runnable::default() });
-            } else if let Some(verdict) = judge::without_running(&unit.content) {
+                batch.units.push(state);
+            } else if let Some(verdict) = judge::without_running(&unit.content).filter(|_| !has_row)
+            {
                 batch.rows.push(Row { batch: id, unit: unit.name.clone(), verdict, attempt: None });
             }
         }
@@ -220,13 +220,13 @@ impl Batch {
             }
             self.backlog.make_contiguous().sort_unstable();
         } else if verdict.reason == Reason::LoadError && !self.is_attachable {
-            self.abandon_lane(id, "the package could not be attached.");
             self.rows.push(Row {
                 batch: self.id,
                 unit: LOAD_ROW.into(),
                 verdict,
                 attempt: Some(self.failed_attaches),
             });
+            self.abandon_lane(id, "the package could not be attached.");
         } else {
             let why = format!("a new R process did not attach the package. {}", verdict.message);
             self.abandon_lane(id, &why);

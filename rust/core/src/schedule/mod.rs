@@ -17,6 +17,7 @@ pub use batch::{Batch, Outcome, Step};
 pub use lane::LaneId;
 
 use crate::listing::Listing;
+use crate::record::BatchRecord;
 use crate::request::{BatchId, Limits};
 
 #[derive(Debug)]
@@ -59,11 +60,15 @@ impl Queue {
     }
 
     /// Answers a `Task::List`, with `None` if the listing failed.
-    pub fn listed(&mut self, id: BatchId, listing: Option<Listing>) {
+    pub fn listed(&mut self, id: BatchId, listing: Option<Listing>, earlier: &BatchRecord) {
         self.being_listed -= 1;
         if let Some(listing) = listing {
-            self.batches.insert(id, Batch::new(id, listing, self.limits));
+            self.batches.insert(id, Batch::new(id, listing, self.limits, earlier));
         }
+    }
+
+    pub fn drop_unlisted(&mut self, id: BatchId) {
+        self.unlisted.retain(|&other| other != id);
     }
 
     pub fn batch(&mut self, id: BatchId) -> Option<&mut Batch> {

@@ -1,7 +1,41 @@
 //! One unit's way from its first attempt to its row: the rules on attempts.
 
-use crate::journal::Role;
+use crate::journal::{Attempt, Role};
+use crate::listing::Code;
 use crate::verdict::{Reason, Status, Verdict};
+
+#[derive(Debug, Default)]
+pub struct Runnable {
+    /// Its place in the listing.
+    pub index: usize,
+    pub shares_process: bool,
+    pub progress: Progress,
+    pub attempts: u32,
+    /// It ends a shared process, or never ends, so nothing can be run after it.
+    pub fatal: bool,
+}
+
+impl Runnable {
+    /// Goes on from the attempts that were made before the run was resumed.
+    pub fn new(index: usize, code: &Code, earlier: &[Attempt], has_row: bool) -> Self {
+        use Reason::{Crash, ExitStatus, Killed, Quit, Timeout};
+        let mut unit = Self { index, shares_process: code.group.is_some(), ..Self::default() };
+        for Attempt { role, verdict, number, .. } in earlier {
+            unit.attempts = *number;
+            unit.fatal = matches!(verdict.reason, Crash | ExitStatus | Killed | Quit | Timeout);
+            // An attempt that would have settled the row, had the run gone on, is made again.
+            let mut progress = unit.progress.clone();
+            let finding = Finding { verdict: verdict.clone(), attempt: Some(*number) };
+            if progress.attempted(*role, false, finding).is_none() {
+                unit.progress = progress;
+            }
+        }
+        if has_row {
+            unit.progress = Progress::Judged;
+        }
+        unit
+    }
+}
 
 /// A verdict, and the number of the attempt that gave it.
 #[derive(Debug, Clone)]

@@ -51,7 +51,11 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
     let units = (0..models.len()).map(|at| Unit { name: at.to_string(), content: code.clone() });
     let mut queue = Queue::new(0..1, Limits { timeout, unit_timeout: None });
     assert!(matches!(queue.take(Duration::ZERO), Some(Task::List(0))));
-    queue.listed(0, Some(Listing { units: units.collect(), ..Listing::default() }));
+    queue.listed(
+        0,
+        Some(Listing { units: units.collect(), ..Listing::default() }),
+        &BatchRecord::default(),
+    );
 
     let mut run = Simulation { rows: Vec::new(), attempts: 0, took: Duration::ZERO };
     let mut cores: Vec<Core> = Vec::new();

@@ -1,22 +1,18 @@
-//! A run in progress: executor threads around the shared queue and journal.
+//! What the threads of a run share: the queue and the journal, behind one lock.
 
-use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::SigSet;
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 
 use crate::child::Launch;
 use crate::error::{Error, Result};
-use crate::executor::Executor;
+use crate::inventory::{Dependency, Inventory};
 use crate::journal::{self, Entry, Journal, Row, Suite};
 use crate::listing::Listing;
-use crate::record::{LOAD_ROW, UNLISTED_ROW};
+use crate::record::{BatchRecord, LOAD_ROW, Record, UNLISTED_ROW};
 use crate::request::{BatchId, Request};
 use crate::schedule::{Batch, Queue, Task};
 use crate::verdict::{Counts, Verdict};
@@ -34,15 +30,11 @@ pub struct Progress {
     pub begun: Vec<BatchId>,
 }
 
-pub struct Run {
-    shared: Arc<Shared>,
-    threads: Vec<JoinHandle<()>>,
-}
-
 pub struct Shared {
     pub request: Request,
     pub launch: Launch,
     pub dir: PathBuf,
+    pub inventory: Inventory,
     epoch: Instant,
     state: Mutex<State>,
     /// There may be a new task, or the run may be over.
@@ -54,96 +46,124 @@ struct State {
     journal: Journal,
     progress: Progress,
     units: usize,
-    has_begun: Vec<bool>,
-    threads: usize,
+    begun: HashSet<BatchId>,
+    /// What a resumed run had recorded of the batches that it has yet to list again.
+    earlier: HashMap<BatchId, BatchRecord>,
+    identified: HashSet<String>,
+    uses: HashMap<BatchId, BTreeSet<Dependency>>,
     /// The threads that have a task, and whose child is not asleep.
     busy: HashSet<usize>,
+    is_complete: bool,
     stopping: bool,
     failure: Option<Error>,
 }
 
-/// The run is stopping, so an executor has to drop what it is doing.
+/// The run is stopping, so a thread has to drop what it is doing.
 pub struct Stop;
 
 pub type Flow<T> = std::result::Result<T, Stop>;
 
-impl Run {
-    pub fn start(dir: &Path, request: Request, launch: Launch) -> Result<Self> {
+impl Shared {
+    pub fn new(dir: &Path, request: Request, launch: Launch, journal: Journal) -> Self {
         let state = State {
-            journal: Journal::create(dir, &request)?,
             queue: Queue::new(0..request.batch_count(), request.limits),
+            journal,
             progress: Progress::default(),
             units: 0,
-            has_begun: vec![false; request.batch_count()],
-            threads: 0,
+            begun: HashSet::new(),
+            earlier: HashMap::new(),
+            identified: HashSet::new(),
+            uses: HashMap::new(),
             busy: HashSet::new(),
+            is_complete: false,
             stopping: false,
             failure: None,
         };
         let (epoch, state, changed) = (Instant::now(), Mutex::new(state), Condvar::new());
-        let shared = Arc::new(Shared { request, launch, dir: dir.into(), epoch, state, changed });
-        let mut run = Self { shared, threads: Vec::new() };
-        // The spare threads only get the cores of children that are asleep.
-        let jobs = run.shared.launch.jobs;
-        for slot in 0..jobs + jobs / 2 {
-            let shared = run.shared.clone();
-            let mut state = run.shared.state.lock();
-            let thread = std::thread::Builder::new().spawn(move || shared.work(slot));
-            let thread = thread.map_err(|error| Error::Internal(error.to_string()));
-            state.threads += usize::from(thread.is_ok());
-            drop(state);
-            run.threads.push(thread?);
-        }
-        Ok(run)
+        let inventory = Inventory::new(&request);
+        Self { request, launch, dir: dir.into(), inventory, epoch, state, changed }
     }
 
-    /// Waits until the run is over or `patience` has passed.
     pub fn wait(&self, patience: Duration) -> Progress {
-        let mut state = self.shared.state.lock();
-        self.shared.changed.wait_while_for(&mut state, |state| state.threads > 0, patience);
+        let mut state = self.state.lock();
+        self.changed.wait_while_for(&mut state, |state| !state.progress.done, patience);
         Progress {
-            done: state.threads == 0,
             total: state.queue.is_listed().then_some(state.units),
             begun: std::mem::take(&mut state.progress.begun),
             ..state.progress
         }
     }
 
-    /// Ends every process that still runs, and closes the journal.
-    pub fn close(mut self) -> Result<()> {
-        self.stop();
-        let mut state = self.shared.state.lock();
-        if let Some(failure) = state.failure.take() {
-            return Err(failure);
-        }
-        let interrupted = !state.queue.is_done();
-        state.journal.append(&Entry::Closed { at: journal::now(), interrupted })
+    pub fn set_complete(&self) -> Flow<()> {
+        self.update(|state| {
+            state.is_complete = true;
+            Ok(())
+        })
     }
 
-    fn stop(&mut self) {
-        self.shared.state.lock().stopping = true;
-        self.shared.changed.notify_all();
-        for thread in self.threads.drain(..) {
-            let _ = thread.join();
-        }
-    }
-}
-
-impl Drop for Run {
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
-impl Shared {
-    fn work(&self, slot: usize) {
-        // R's signal handlers must only ever run on R's own thread.
-        let _ = SigSet::all().thread_block();
-        if catch_unwind(AssertUnwindSafe(|| Executor::new(self, slot).work())).is_err() {
-            self.fail(Error::Internal("a worker thread panicked.".into()));
-        }
-        self.state.lock().threads -= 1;
+    pub fn set_done(&self) {
+        self.state.lock().progress.done = true;
         self.changed.notify_all();
+    }
+
+    pub fn stop(&self) {
+        self.state.lock().stopping = true;
+        self.changed.notify_all();
+    }
+
+    pub fn close(&self) -> Result<()> {
+        let mut state = self.state.lock();
+        let closed = Entry::Closed { at: journal::now(), interrupted: !state.is_complete };
+        state.failure.take().map_or_else(|| state.journal.append(&closed), Err)
+    }
+
+    /// Takes up a run where its journal ends.
+    pub fn continue_from(&self, record: &Record) -> Flow<()> {
+        self.update(|state| {
+            state.identified.extend(record.identities.keys().map(Dependency::to_string));
+            for (id, batch) in record.batches.iter().enumerate() {
+                let rows = batch.rows.values().filter(|row| row.unit != UNLISTED_ROW);
+                rows.for_each(|row| state.count(row));
+                if batch.is_complete() {
+                    state.units += batch.units.iter().flatten().count();
+                    state.queue.drop_unlisted(id);
+                } else {
+                    state.earlier.insert(id, batch.clone());
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Records a whole batch from another run, instead of running it.
+    pub fn take_over(&self, id: BatchId, entries: Vec<Entry>) -> Flow<()> {
+        self.update(|state| {
+            state.queue.drop_unlisted(id);
+            entries.into_iter().try_for_each(|entry| state.append(entry))
+        })
+    }
+
+    pub fn record_identity(&self, dependency: &Dependency) -> Flow<()> {
+        let identity = self.inventory.identify(dependency);
+        self.update(|state| match state.identified.insert(dependency.to_string()) {
+            true => state.append(Entry::Identified { dependency: dependency.clone(), identity }),
+            false => Ok(()),
+        })
+    }
+
+    /// Must come before the rows that depend on these, so that no crash can part the two.
+    pub fn record_uses(&self, batch: BatchId, mut dependencies: Vec<Dependency>) -> Flow<()> {
+        if let Some(known) = self.state.lock().uses.get(&batch) {
+            dependencies.retain(|one| !known.contains(one));
+        }
+        if dependencies.is_empty() {
+            return Ok(());
+        }
+        dependencies.iter().try_for_each(|one| self.record_identity(one))?;
+        self.update(|state| {
+            state.uses.entry(batch).or_default().extend(dependencies.iter().cloned());
+            state.append(Entry::Uses { batch, dependencies })
+        })
     }
 
     /// Blocks until there is a task. `None` means that there will be no more.
@@ -158,6 +178,7 @@ impl Shared {
             }
             self.changed.wait_for(&mut state, TICK);
         }
+        self.changed.notify_all();
         None
     }
 
@@ -179,18 +200,17 @@ impl Shared {
         self.update(|state| {
             let entry = match &listing {
                 Ok(Listing { units, .. }) => {
-                    state.units += units.len();
                     let units = units.iter().map(|unit| unit.name.clone()).collect();
                     Entry::Listed { batch, units, suite }
                 }
                 Err(verdict) => {
-                    state.units += 1;
                     let (unit, verdict) = (UNLISTED_ROW.into(), verdict.clone());
                     Entry::Row(Row { batch, unit, verdict, attempt: None })
                 }
             };
             state.append(entry)?;
-            state.queue.listed(batch, listing.ok());
+            let earlier = state.earlier.remove(&batch).unwrap_or_default();
+            state.queue.listed(batch, listing.ok(), &earlier);
             self.changed.notify_all();
             state.write_rows(batch)
         })
@@ -220,7 +240,7 @@ impl Shared {
     }
 
     /// Stops the run for trouble of our own, which no package is to be blamed for.
-    fn fail(&self, error: Error) -> Stop {
+    pub fn fail(&self, error: Error) -> Stop {
         self.state.lock().fail(error)
     }
 
@@ -239,11 +259,17 @@ impl Shared {
 
 impl State {
     fn append(&mut self, entry: Entry) -> Result<()> {
-        if let Entry::Row(row) = &entry {
-            self.progress.counts.add(row.verdict.status());
-            self.units += usize::from(row.unit == LOAD_ROW);
+        match &entry {
+            Entry::Row(row) => self.count(row),
+            Entry::Listed { units, .. } => self.units += units.len(),
+            _ => {}
         }
         self.journal.append(&entry)
+    }
+
+    fn count(&mut self, row: &Row) {
+        self.progress.counts.add(row.verdict.status());
+        self.units += usize::from([LOAD_ROW, UNLISTED_ROW].contains(&row.unit.as_str()));
     }
 
     fn write_rows(&mut self, id: BatchId) -> Result<()> {
@@ -252,7 +278,7 @@ impl State {
     }
 
     fn announce(&mut self, id: BatchId) {
-        if !std::mem::replace(&mut self.has_begun[id], true) {
+        if self.begun.insert(id) {
             self.progress.begun.push(id);
         }
     }

@@ -1,0 +1,125 @@
+# Known failures: reads the list, and says which entries apply to a record.
+
+accepted_columns <- c("package", "version", "type", "unit", "justification", "by")
+nothing_executed <- "(nothing executed)"
+
+# Returns a tibble of text with exactly `accepted_columns`.
+read_accepted <- function(accepted) {
+  if (is.null(accepted)) return(as_table(list(), rlang::rep_named(accepted_columns, list(""))))
+  if (rlang::is_string(accepted)) accepted <- read_accepted_csv(accepted)
+  if (!is.data.frame(accepted)) refuse(accepted, "accepted", "a data frame or the path of a CSV file")
+
+  names <- tolower(tidy_text(names(accepted)))
+  absent <- setdiff(accepted_columns, names)
+  if (length(absent)) abort("{.arg accepted} has no column {.field {absent}}.", "accepted")
+  repeated <- intersect(accepted_columns, names[duplicated(names)])
+  if (length(repeated)) abort("{.arg accepted} has column {.field {repeated}} twice.", "accepted")
+
+  entries <- lapply(as.list(accepted)[match(accepted_columns, names)], tidy_text)
+  entries <- tibble::new_tibble(rlang::set_names(entries, accepted_columns))
+  entries$type <- tolower(entries$type)
+  entries <- entries[rowSums(entries != "") > 0L, ]
+  check_entries(entries)
+  unique(entries)
+}
+
+tidy_text <- function(x) {
+  x <- enc2utf8(as.character(x))
+  x[is.na(x)] <- ""
+  trimws(x, whitespace = "[\\h\\v]")
+}
+
+check_entries <- function(entries) {
+  refuse_entry <- function(is_wrong, column, advice) {
+    if (!any(is_wrong)) return()
+    entry <- entries[which(is_wrong)[[1L]], ]
+    abort(
+      c(
+        "Entry {which(is_wrong)[[1L]]} of {.arg accepted} ({entry$package}, {entry$unit}) has the
+        {.field {column}} {.val {entry[[column]]}}.",
+        i = advice
+      ),
+      "accepted",
+      entry = entry
+    )
+  }
+  for (column in accepted_columns) {
+    refuse_entry(entries[[column]] == "", column, "Every column must be filled in.")
+  }
+  refuse_entry(!entries$type %in% evidence_types, "type", "The types are {.val {evidence_types}}.")
+  refuse_entry(
+    !grepl("^[0-9]+([.-][0-9]+)+$", entries$version), "version",
+    "A spreadsheet may have taken it for a number or a date. Format that column as text."
+  )
+}
+
+read_accepted_csv <- function(path) {
+  if (!utils::file_test("-f", path)) abort("There is no file {.path {path}}.", "accepted")
+  unreadable <- function(problem) {
+    abort(
+      c("Cannot read {.path {path}}.", i = "Save it as CSV in UTF-8."), "accepted",
+      parent = problem
+    )
+  }
+  bytes <- readBin(path, "raw", file.size(path))
+  text <- tryCatch(rawToChar(bytes), error = function(error) unreadable(NULL))
+  if (!validUTF8(text)) unreadable(NULL)
+  Encoding(text) <- "UTF-8"
+  lines <- strsplit(sub("^\ufeff", "", text), "\r\n|\r|\n")[[1L]]
+
+  # The header shows the separator. Anything above it is a title.
+  has_column <- function(name) grepl(sprintf("(?i)(^|[,;\t|])[\\h\"]*%s[\\h\"]*([,;\t|]|$)", name), lines, perl = TRUE)
+  header <- match(TRUE, has_column("package") & has_column("unit"))
+  if (is.na(header)) {
+    abort("{.path {path}} has no header with the columns {.field {accepted_columns}}.", "accepted")
+  }
+  separator <- names(which.max(table(regmatches(lines, gregexpr("[,;\t|]", lines))[[header]])))
+  tryCatch(
+    cells_to_table(lines[header:length(lines)], separator, path),
+    warning = unreadable
+  )
+}
+
+# read.csv() would take a row with too many cells for two rows, or its first cell for a row name.
+cells_to_table <- function(lines, separator, path) {
+  connection <- textConnection(lines, encoding = "UTF-8")
+  on.exit(close(connection))
+  widths <- utils::count.fields(connection, sep = separator, quote = "\"", comment.char = "")
+  cells <- utils::read.csv(
+    text = lines, sep = separator, header = FALSE, colClasses = "character",
+    col.names = seq_len(max(widths, na.rm = TRUE)), na.strings = character(), encoding = "UTF-8"
+  )
+  names(cells) <- tidy_text(unlist(cells[1L, ]))
+  stray <- setdiff(tidy_text(unlist(cells[!nzchar(names(cells))][-1L, ])), "")
+  if (length(stray) && ncol(cells) > widths[[1L]]) {
+    abort(
+      c(
+        "{.path {path}} has {.val {stray[[1L]]}} in a column without a name.",
+        i = "Text that holds {.val {separator}} must be in double quotes."
+      ),
+      "accepted"
+    )
+  }
+  cells[-1L, , drop = FALSE]
+}
+
+# Adds `state`, which is "used", "lapsed" or "unused", and a `note` that says why.
+apply_accepted <- function(entries, details, unexecuted) {
+  installed <- details$version[match(entries$package, details$package)]
+  status <- details$status[match(unit_keys(entries), unit_keys(details))]
+  applies <- status %in% "fail" | entries$unit == nothing_executed & entries$package %in% unexecuted
+  as_version <- function(version) chartr("-", ".", version)
+  has_lapsed <- !is.na(installed) & as_version(installed) != as_version(entries$version)
+
+  state <- rep("unused", nrow(entries))
+  note <- sprintf("The unit's status is %s.", status)
+  note[is.na(status)] <- "The record has no such unit."
+  note[is.na(installed)] <- "The record has no such package."
+  state[applies] <- "used"
+  note[applies] <- NA
+  state[has_lapsed] <- "lapsed"
+  note[has_lapsed] <- sprintf("The installed version is %s.", installed[has_lapsed])
+  is_rounded <- has_lapsed & sub("0+$", "", installed) == entries$version
+  note[is_rounded] <- paste(note[is_rounded], "Did a spreadsheet drop its last zero?")
+  tibble::add_column(entries, state = state, note = note)
+}

@@ -1,0 +1,89 @@
+#' Write and check a sealed bundle
+#'
+#' `oq_bundle()` writes a record as a folder that can be filed and checked by someone else: a
+#' report (`report.html`), the results and cases as CSV and JSON, the packages, JUnit XML, the
+#' session, the journal, the logs, and `SHA256SUMS`, which `sha256sum -c` accepts. The folder is
+#' written completely or not at all, and never over other files.
+#'
+#' `oq_verify()` raises an error that names every changed, missing or added file, and checks that
+#' the tables agree with the journal.
+#'
+#' @section What a digest proves:
+#' The digest is the SHA-256 of `SHA256SUMS`. File it somewhere that whoever holds the bundle cannot
+#' change. A bundle that matches it is, byte for byte, the one that was written.
+#'
+#' It does not prove who wrote the bundle, or when, or that the run was honest. Without the digest,
+#' `oq_verify()` finds accidents and careless edits, but not an edit that was made in all the files
+#' at once, or one in the report after which `SHA256SUMS` was written anew.
+#'
+#' @param oq A record from [oq_record()] or [oq_read()].
+#' @param path The bundle's folder. For `oq_bundle()` it must be new or empty.
+#' @param accepted Known failures: a data frame, or the path of a CSV file, with the columns
+#'   `package`, `version`, `type`, `unit`, `justification` and `by`. An entry keeps one `fail` row
+#'   from counting against the conclusion, for that version only. It never changes a status. With
+#'   the unit `(nothing executed)`, it does the same for a package in which nothing ran.
+#' @param digest The digest that `oq_bundle()` printed.
+#' @return The digest, invisibly.
+#' @export
+#' @examples
+#' oq <- oq_record("splines", max_topics = 2, dir = tempfile())
+#' bundle <- tempfile()
+#' digest <- oq_bundle(oq, bundle)
+#' oq_verify(bundle, digest)
+oq_bundle <- function(oq, path, accepted = NULL) {
+  path <- check_bundle_path(path)
+  stored <- oq_read(check_record(oq)$session$dir)
+  if (!identical(oq[c("results", "details")], stored[c("results", "details")])) {
+    abort(
+      c(
+        "{.arg oq} differs from the journal in {.path {oq$session$dir}}.",
+        i = "A bundle is written from the journal. Open that with {.fn oq_read}."
+      ),
+      "changed"
+    )
+  }
+  conclusion <- conclude(stored, accepted)
+  digest <- engine(rs_write_bundle, stored$session$dir, path, as_plain_lists(conclusion))
+  cli::cli_alert_success("Wrote {.path {path}}. Conclusion: {conclusion$title}.")
+  cli::cli_alert_info("File this digest of SHA256SUMS apart from the bundle:")
+  cli::cli_verbatim(digest)
+  invisible(digest)
+}
+
+#' @rdname oq_bundle
+#' @export
+oq_verify <- function(path, digest = NULL) {
+  path <- absolute_path(check_string(path))
+  if (!dir.exists(path)) abort("There is no bundle at {.path {path}}.", "read")
+  if (!is.null(digest)) {
+    digest <- trimws(check_string(digest))
+    if (!grepl("^[[:xdigit:]]{64}$", digest)) refuse(digest, "digest", "64 hexadecimal digits")
+  }
+  found <- engine(rs_verify_bundle, path, digest)
+  if (is.null(digest)) {
+    cli::cli_alert_success("{.path {path}} matches its SHA256SUMS. Compare with the filed digest:")
+    cli::cli_verbatim(found)
+  } else {
+    cli::cli_alert_success("{.path {path}} is the bundle that has this digest.")
+  }
+  invisible(found)
+}
+
+check_bundle_path <- function(path) {
+  path <- absolute_path(check_string(path, "path"))
+  is_empty <- dir.exists(path) && !length(dir(path, all.files = TRUE, no.. = TRUE))
+  if (file.exists(path) && !is_empty) {
+    abort("{.path {path}} is in the way. A bundle is never written over other files.", "occupied")
+  }
+  normalizePath(path, mustWork = FALSE)
+}
+
+# For the engine, a table is a list of rows and a vector is a list of items.
+as_plain_lists <- function(conclusion) {
+  rows <- function(table) lapply(seq_len(nrow(table)), function(row) as.list(table[row, ]))
+  tables <- c("accepted", "skips")
+  vectors <- c("findings", "unexecuted")
+  conclusion[tables] <- lapply(conclusion[tables], rows)
+  conclusion[vectors] <- lapply(conclusion[vectors], as.list)
+  conclusion
+}

@@ -1,0 +1,63 @@
+# What a record amounts to. The report, knitr, expect_oq() and the shell all take it from here.
+
+conclude <- function(oq, accepted = NULL) {
+  details <- oq$details
+  unexecuted <- unexecuted_packages(oq)
+  entries <- apply_accepted(read_accepted(accepted), details, unexecuted)
+  used <- entries[entries$state == "used", ]
+  open_failures <- details$status == "fail" & !unit_keys(details) %in% unit_keys(used)
+  open_unexecuted <- setdiff(unexecuted, used$package[used$unit == nothing_executed])
+  harness <- sum(details$status == "harness")
+
+  has_gaps <- harness > 0L || length(open_unexecuted) > 0L || any(oq$packages$changed) ||
+    !oq$session$finished
+  outcome <- if (any(open_failures)) "failures" else if (has_gaps) "incomplete" else "qualified"
+  title <- switch(outcome,
+    failures = counted(sum(open_failures), "Not qualified: {n} failure{?s}"),
+    incomplete = "Incomplete",
+    qualified = paste0("Qualified", counted(nrow(used), ", with {n} accepted exception{?s}"))
+  )
+  findings <- c(
+    cli::pluralize(
+      "{sum(details$status == 'pass')} of {nrow(details)} unit{?s} in ",
+      "{length(unique(details$package))} package{?s} passed."
+    ),
+    counted(sum(open_failures), "{n} unit{?s} failed."),
+    counted(sum(used$unit != nothing_executed), "{n} known failure{?s} {?is/are} accepted."),
+    counted(sum(entries$state == "lapsed"), "{n} acceptance{?s} lapsed with a new version."),
+    counted(harness, "{n} unit{?s} could not be judged."),
+    counted(length(unexecuted), "Nothing was executed in {n} package{?s}."),
+    counted(oq$session$max_topics, "Only the first {n} help topic{?s} of each package counted."),
+    caveats(oq)
+  )
+  skips <- table(details$reason[details$status == "skip"])
+  list(
+    outcome = outcome, title = title, findings = findings, unexecuted = unexecuted,
+    skips = tibble::tibble(reason = as.character(names(skips)), count = as.integer(skips)),
+    partial = sum(details$reason == "partial"),
+    output_differs = sum(details$reason == "output_differs"),
+    accepted = entries
+  )
+}
+
+# A sentence about a count, or NULL if there is nothing to count.
+counted <- function(n, sentence) if (isTRUE(n > 0L)) as.character(cli::pluralize(sentence))
+
+unit_keys <- function(rows) paste(rows$package, rows$type, rows$unit, sep = "/")
+
+# "0 failures" says nothing about these.
+unexecuted_packages <- function(oq) {
+  summary <- oq$summary
+  setdiff(summary$package, summary$package[summary$pass + summary$fail > 0L])
+}
+
+# What a reader must know that the counts do not show.
+caveats <- function(oq) {
+  changed <- oq$packages$package[oq$packages$changed]
+  reused <- unique(oq$details$package[oq$details$reused])
+  c(
+    if (!oq$session$finished) "The run did not finish.",
+    if (length(changed)) sprintf("Changed during the run: %s.", toString(changed)),
+    counted(length(reused), "The rows of {n} package{?s} are reused from an earlier run.")
+  )
+}

@@ -1,0 +1,63 @@
+# Carries out the commands of exec/valpack. The engine parses them.
+
+exit_codes <- c(qualified = 0L, failures = 1L, incomplete = 2L, usage = 3L, trouble = 4L)
+
+# Returns the exit status.
+shell_main <- function(words) {
+  usage_errors <- error_class(c("argument", "not_installed", "accepted", "source", "occupied", "read"))
+  complain <- function(error) {
+    message("Error: ", conditionMessage(error))
+    if (inherits(error, "valpack_error_verify")) return("failures")
+    if (class(error)[[1L]] %in% usage_errors) "usage" else "trouble"
+  }
+  outcome <- tryCatch(
+    run_command(engine(rs_parse_command_line, as.list(words))),
+    error = complain, interrupt = function(interrupt) "incomplete"
+  )
+  exit_codes[[outcome]]
+}
+
+run_command <- function(given) {
+  if (is.null(given$command)) {
+    cat(given$text, file = if (given$is_mistake) stderr() else stdout())
+    return(if (given$is_mistake) "usage" else "qualified")
+  }
+  given <- Filter(length, given)
+  switch(given$command,
+    record = qualify_from_shell(oq_record, given),
+    resume = qualify_from_shell(oq_resume, given),
+    compare = compare_from_shell(given$old, given$new),
+    verify = {
+      oq_verify(given$bundle, given$digest)
+      "qualified"
+    }
+  )
+}
+
+qualify_from_shell <- function(run, given) {
+  # These are checked now, and not after a run of two hours.
+  accepted <- read_accepted(given$accepted)
+  if (!is.null(given$bundle)) check_bundle_path(given$bundle)
+
+  given$lib.loc <- given$lib
+  if (isTRUE(given$all)) {
+    libraries <- check_libraries(if (is.null(given$lib)) .libPaths() else given$lib)
+    given$packages <- setdiff(basename(installed_paths(libraries)), "translations")
+  }
+  oq <- do.call(run, given[intersect(names(given), names(formals(run)))])
+  conclusion <- conclude(oq, accepted)
+  writeLines(c(format(oq), "", describe_conclusion(conclusion)))
+  writeLines(paste("The run is in", oq$session$dir))
+  if (!is.null(given$bundle)) writeLines(suppressMessages(
+    sprintf("Digest of %s/SHA256SUMS: %s", given$bundle, oq_bundle(oq, given$bundle, accepted))
+  ))
+  conclusion$outcome
+}
+
+compare_from_shell <- function(old, new) {
+  comparison <- oq_compare(old, new)
+  print(comparison, n = Inf)
+  changes <- comparison$units$change
+  if ("newly failing" %in% changes) return("failures")
+  if (any(changes %in% changes_for_the_worse)) "incomplete" else "qualified"
+}

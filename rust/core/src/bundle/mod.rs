@@ -1,0 +1,120 @@
+//! Writes a run as a sealed folder that can be checked without trusting us, and checks one.
+
+mod exports;
+mod report;
+mod seal;
+
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::{AtPath, Error, Result};
+use crate::journal::{self, JOURNAL};
+use crate::record::Record;
+use crate::tables::Tables;
+use crate::{digest, parallel};
+
+/// Raise this with any change to the bytes of `exports`, and keep a way to check the older ones.
+const FORMAT: u32 = 1;
+const COVER: &str = "bundle.json";
+
+#[derive(Serialize, Deserialize)]
+struct Cover {
+    format: u32,
+    #[serde(default)]
+    conclusion: Value,
+}
+
+/// Returns the digest of `SHA256SUMS`. `conclusion` comes from R, and is stored and shown as it is.
+pub fn write_bundle(run: &Path, path: &Path, conclusion: Value) -> Result<String> {
+    let is_free =
+        fs::read_dir(path).map_or(path.symlink_metadata().is_err(), |mut it| it.next().is_none());
+    if !is_free {
+        return Err(Error::InTheWay(path.into()));
+    }
+    let journal = fs::read(run.join(JOURNAL)).reading(run)?;
+    let record = Record::fold(run, journal::parse(&journal, &run.join(JOURNAL))?)?;
+    let tables = Tables::of(&record);
+
+    // It is filled under another name and then renamed, so that it is there whole or not at all.
+    let parent = path.parent().unwrap_or(path);
+    fs::create_dir_all(parent).writing(path)?;
+    let draft = tempfile::Builder::new()
+        .prefix(".valpack-draft-")
+        .permissions(Permissions::from_mode(0o777))
+        .tempdir_in(parent)
+        .writing(path)?;
+    let put = |name: &str, bytes: &[u8]| {
+        fs::write(draft.path().join(name), bytes).writing(&path.join(name))?;
+        Ok((name.to_string(), digest::of_bytes(bytes)))
+    };
+
+    let logs = Vec::from_iter(logs_of(&record));
+    let folders = BTreeSet::from_iter(logs.iter().filter_map(|log| Path::new(log).parent()));
+    for folder in folders {
+        fs::create_dir_all(draft.path().join(folder)).writing(path)?;
+    }
+    let copy = |log: &&str| put(log, &fs::read(run.join(log)).reading(&run.join(log))?);
+    let mut sums = parallel::map(&logs, parallel::cores(), copy);
+
+    let mut files = exports::all(&record, &tables)?;
+    files.extend(report::all(&record, &tables, &conclusion)?);
+    files.push((COVER, exports::json(&Cover { format: FORMAT, conclusion })?));
+    files.push((JOURNAL, journal));
+    sums.extend(files.iter().map(|(name, bytes)| put(name, bytes)));
+    let (_, digest) =
+        put(seal::SUMS, seal::write(sums.into_iter().collect::<Result<_>>()?).as_bytes())?;
+
+    fs::rename(draft.path(), path).writing(path)?;
+    let _ = draft.keep();
+    Ok(digest)
+}
+
+/// Returns the digest of `SHA256SUMS`, or an error that names everything that is wrong.
+pub fn verify_bundle(path: &Path, filed_digest: Option<&str>) -> Result<String> {
+    let (digest, mut problems) = seal::check(path)?;
+    if filed_digest.is_some_and(|filed| !filed.eq_ignore_ascii_case(&digest)) {
+        problems
+            .push(format!("changed: {} has the digest {digest}, not the one given", seal::SUMS));
+    }
+    if problems.is_empty() {
+        problems = disagreements(path)?;
+    }
+    if problems.is_empty() {
+        Ok(digest)
+    } else {
+        Err(Error::Tampered { path: path.into(), problems })
+    }
+}
+
+/// Catches an edit after which `SHA256SUMS` was written anew.
+fn disagreements(path: &Path) -> Result<Vec<String>> {
+    let read = |name: &str| fs::read(path.join(name)).ok();
+    let Some(Cover { format, .. }) = read(COVER).and_then(|it| serde_json::from_slice(&it).ok())
+    else {
+        return Ok(vec![format!("missing or damaged: {COVER}")]);
+    };
+    if format > FORMAT {
+        return Err(Error::NewerFormat { path: path.into(), found: format, known: FORMAT });
+    }
+    let record = Record::read(path)?;
+    let exports = exports::all(&record, &Tables::of(&record))?;
+    let differing = exports.iter().filter(|(name, bytes)| read(name).as_ref() != Some(bytes));
+    let differing = differing.map(|(name, _)| format!("disagrees with {JOURNAL}: {name}"));
+    let expected = logs_of(&record).into_iter().chain(report::FILES);
+    let missing = expected.filter(|name| !path.join(name).is_file());
+    Ok(differing.chain(missing.map(|name| format!("missing: {name}"))).collect())
+}
+
+fn logs_of(record: &Record) -> BTreeSet<&str> {
+    let attempts = record.batches.iter().flat_map(|batch| batch.attempts.values().flatten());
+    attempts.map(|attempt| attempt.log.as_str()).collect()
+}
+
+fn internal(error: impl ToString) -> Error {
+    Error::Internal(error.to_string())
+}

@@ -1,0 +1,156 @@
+//! The pages of a bundle: the report for people, and JUnit XML for CI systems.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, context};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::exports::{self, File};
+use super::internal;
+use crate::error::Result;
+use crate::record::Record;
+use crate::tables::{Detail, Tables};
+use crate::verdict::{Counts, Status};
+
+pub const FILES: [&str; 2] = ["report.html", "junit.xml"];
+
+/// So many failures of each reason are shown with their log, and so many lines of that.
+const FAILURES_SHOWN: usize = 200;
+const LOG_LINES_SHOWN: usize = 25;
+
+#[derive(Default, Serialize)]
+struct Failures<'a> {
+    count: usize,
+    shown: Vec<Failure<'a>>,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    row: &'a Detail<'a>,
+    log_end: String,
+    accepted: Option<&'a Value>,
+}
+
+#[derive(Serialize)]
+struct PackageBar<'a> {
+    package: &'a str,
+    counts: Counts,
+    total: usize,
+    reused: bool,
+}
+
+pub fn all(record: &Record, tables: &Tables, conclusion: &Value) -> Result<Vec<File>> {
+    let mut templates = Environment::new();
+    templates.set_auto_escape_callback(|_| AutoEscape::Html);
+    templates.add_filter("plain", plain);
+    let batches = tables
+        .details
+        .chunk_by(|a, b| (a.place.package, a.place.kind) == (b.place.package, b.place.kind));
+    let junit = context! { batches => Serde(Vec::from_iter(tables.summary.iter().zip(batches))) };
+    let report = context! {
+        conclusion => Serde(conclusion),
+        session => Serde(exports::session(record)),
+        counts => Serde(count(&tables.details)),
+        bars => Serde(bars(&tables.details)),
+        failures => Serde(failures(record, &tables.details, conclusion)),
+        harness => Serde(Vec::from_iter(tables.details.iter().filter(|row| row.status == Status::Harness))),
+        packages => Serde(&tables.packages),
+        suites => Serde(&tables.suites),
+        rows => rows_for_script(&tables.details)?,
+        style => include_str!("templates/report.css"),
+        script => include_str!("templates/report.js"),
+    };
+    let pages = [
+        (include_str!("templates/report.html"), report),
+        (include_str!("templates/junit.xml"), junit),
+    ];
+    let render = |(name, (template, values))| {
+        let page = templates.render_named_str(name, template, values).map_err(internal)?;
+        Ok((name, page.into_bytes()))
+    };
+    FILES.into_iter().zip(pages).map(render).collect()
+}
+
+/// Without colour codes, and without the characters that XML forbids even when they are escaped.
+fn plain(text: &str) -> String {
+    static UNWANTED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]")
+            .expect("the pattern is valid")
+    });
+    UNWANTED.replace_all(text, "").into_owned()
+}
+
+fn count(rows: &[Detail]) -> Counts {
+    let mut counts = Counts::default();
+    rows.iter().for_each(|row| counts.add(row.status));
+    counts
+}
+
+fn bars<'a>(rows: &'a [Detail]) -> Vec<PackageBar<'a>> {
+    let bar = |rows: &'a [Detail]| PackageBar {
+        package: rows[0].place.package,
+        counts: count(rows),
+        total: rows.len(),
+        reused: rows.iter().any(|row| row.reused),
+    };
+    rows.chunk_by(|a, b| a.place.package == b.place.package).map(bar).collect()
+}
+
+fn failures<'a>(
+    record: &Record,
+    rows: &'a [Detail],
+    conclusion: &'a Value,
+) -> BTreeMap<String, Failures<'a>> {
+    let entries = conclusion["accepted"].as_array().map_or(&[][..], Vec::as_slice);
+    let mut by_reason = BTreeMap::<String, Failures>::new();
+    for row in rows.iter().filter(|row| row.status == Status::Fail) {
+        let group =
+            by_reason.entry(json!(row.reason).as_str().unwrap_or_default().into()).or_default();
+        group.count += 1;
+        if group.shown.len() < FAILURES_SHOWN {
+            let accepts = |entry: &&Value| {
+                let names = [&entry["state"], &entry["package"], &entry["type"], &entry["unit"]];
+                names
+                    == ["used", row.place.package, row.place.kind, row.unit]
+                        .map(Value::from)
+                        .each_ref()
+            };
+            let log =
+                row.log.and_then(|log| fs::read(record.dir.join(log)).ok()).unwrap_or_default();
+            let log_end = last_lines(&String::from_utf8_lossy(&log));
+            group.shown.push(Failure { row, log_end, accepted: entries.iter().find(accepts) });
+        }
+    }
+    by_reason
+}
+
+fn last_lines(log: &str) -> String {
+    let shorten = |line: &str| line.chars().take(300).collect::<String>();
+    let mut lines = Vec::from_iter(log.lines().rev().take(LOG_LINES_SHOWN).map(shorten));
+    lines.reverse();
+    lines.join("\n")
+}
+
+/// JSON without a `<`, which is what could end the element that holds it.
+fn rows_for_script(rows: &[Detail]) -> Result<String> {
+    let compact = rows.iter().map(|row| {
+        let started = row.started.map(exports::utc);
+        let Detail { place, unit, status, reason, message, elapsed, log, reused, .. } = row;
+        (
+            place.package,
+            place.kind,
+            unit,
+            status,
+            reason,
+            plain(message),
+            elapsed,
+            log,
+            started,
+            reused,
+        )
+    });
+    Ok(serde_json::to_string(&Vec::from_iter(compact)).map_err(internal)?.replace('<', "\\u003c"))
+}

@@ -1,0 +1,165 @@
+//! Identifies what a run depends on: installed packages, and the shared libraries that R loaded.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::digest;
+use crate::request::Request;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dependency {
+    Package(String),
+    Library(PathBuf),
+}
+
+/// A shared library has only a path and a digest.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Identity {
+    pub version: Option<String>,
+    pub path: PathBuf,
+    /// The repository, or the remote and commit, that DESCRIPTION names.
+    pub origin: Option<String>,
+    pub built: Option<String>,
+    pub sha256: String,
+    /// The packages in Depends and Imports.
+    pub requires: Vec<String>,
+}
+
+/// `None` says that something was looked for and is not there.
+pub type Identities = BTreeMap<Dependency, Option<Identity>>;
+
+impl std::fmt::Display for Dependency {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Package(name) => out.write_str(name),
+            Self::Library(path) => path.display().fmt(out),
+        }
+    }
+}
+
+/// `roots`, and all that they need to be loaded.
+pub fn closure(
+    roots: impl IntoIterator<Item = Dependency>,
+    requires: impl Fn(&Dependency) -> Vec<String>,
+) -> BTreeSet<Dependency> {
+    let (mut found, mut todo) = (BTreeSet::new(), Vec::from_iter(roots));
+    while let Some(next) = todo.pop() {
+        if !found.contains(&next) {
+            todo.extend(requires(&next).into_iter().map(Dependency::Package));
+            found.insert(next);
+        }
+    }
+    found
+}
+
+/// This machine as it is now. Everything is hashed once.
+pub struct Inventory {
+    requested: BTreeMap<String, PathBuf>,
+    libraries: Vec<PathBuf>,
+    known: Mutex<Identities>,
+    stamps: Mutex<BTreeMap<Dependency, String>>,
+}
+
+impl Inventory {
+    pub fn new(request: &Request) -> Self {
+        let requested = request.packages.iter().map(|one| (one.name.clone(), one.path.clone()));
+        let (known, stamps) = Default::default();
+        Self { requested: requested.collect(), libraries: request.libraries.clone(), known, stamps }
+    }
+
+    pub fn requires(&self, dependency: &Dependency) -> Vec<String> {
+        self.locate(dependency).map(|path| describe(path).requires).unwrap_or_default()
+    }
+
+    pub fn identify(&self, dependency: &Dependency) -> Option<Identity> {
+        if let Some(known) = self.known.lock().get(dependency) {
+            return known.clone();
+        }
+        let identity = self.locate(dependency).map(|path| {
+            self.stamps.lock().insert(dependency.clone(), stamp(&path));
+            Identity { sha256: fingerprint(&path), ..describe(path) }
+        });
+        self.known.lock().insert(dependency.clone(), identity.clone());
+        identity
+    }
+
+    /// The packages that are no longer as they were identified. Only suspects are hashed again.
+    pub fn changed_packages(&self) -> Vec<String> {
+        let (known, stamps) = (self.known.lock(), self.stamps.lock());
+        let changed = known.iter().filter_map(|(dependency, then)| {
+            let Dependency::Package(name) = dependency else { return None };
+            let is_same = match (self.locate(dependency), then) {
+                (Some(path), Some(then)) if path == then.path => {
+                    stamps.get(dependency) == Some(&stamp(&path))
+                        || fingerprint(&path) == then.sha256
+                }
+                (now, then) => now.is_none() && then.is_none(),
+            };
+            (!is_same).then(|| name.clone())
+        });
+        changed.collect()
+    }
+
+    /// A package's own compiled code is covered by the package's fingerprint.
+    pub fn is_in_a_package(&self, file: &Path) -> bool {
+        self.libraries.iter().any(|library| file.starts_with(library))
+    }
+
+    fn locate(&self, dependency: &Dependency) -> Option<PathBuf> {
+        match dependency {
+            Dependency::Library(path) => path.is_file().then(|| path.clone()),
+            Dependency::Package(name) => self.requested.get(name).cloned().or_else(|| {
+                let mut paths = self.libraries.iter().map(|library| library.join(name));
+                paths.find(|path| path.join("DESCRIPTION").is_file())
+            }),
+        }
+    }
+}
+
+fn fingerprint(path: &Path) -> String {
+    if path.is_dir() {
+        digest::of_folders(path, &[""])
+    } else {
+        digest::of_file(path).unwrap_or_default()
+    }
+}
+
+/// Changes whenever a file does, since no program can set a file's change time.
+fn stamp(path: &Path) -> String {
+    let line = |file: &PathBuf| {
+        let facts =
+            fs::metadata(file).ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
+        format!("{file:?}{facts:?}")
+    };
+    digest::of_bytes(digest::files_in(path, &[""]).iter().map(line).collect::<String>())
+}
+
+fn describe(path: PathBuf) -> Identity {
+    let text = fs::read(path.join("DESCRIPTION")).unwrap_or_default();
+    let unfolded = String::from_utf8_lossy(&text).replace("\n ", " ").replace("\n\t", " ");
+    let field = |name: &str| {
+        let value = unfolded.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+        Some(value.trim().to_string())
+    };
+    let remote = ["RemoteType", "RemoteUsername", "RemoteRepo", "RemoteSha"].map(field);
+    let remote = Vec::from_iter(remote.into_iter().flatten()).join(" ");
+    let needs = Vec::from_iter(["Depends", "Imports"].into_iter().filter_map(field)).join(",");
+    let names = needs.split(',').filter_map(|entry| entry.split('(').next()).map(str::trim);
+    Identity {
+        version: field("Version"),
+        origin: field("Repository")
+            .or(Some(remote).filter(|text| !text.is_empty()))
+            .or(field("Priority")),
+        built: field("Built"),
+        requires: names.filter(|name| !["", "R"].contains(name)).map(String::from).collect(),
+        path,
+        sha256: String::new(),
+    }
+}

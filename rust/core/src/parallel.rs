@@ -1,0 +1,33 @@
+//! A parallel map that leaves no thread behind in the user's R, which may fork later.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nix::sys::signal::SigSet;
+
+/// R's signal handlers must only ever run on R's own thread. Threads that this one starts inherit
+/// the mask.
+pub fn leave_signals_to_r() {
+    let _ = SigSet::all().thread_block();
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn map<T: Sync, U: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    let next = AtomicUsize::new(0);
+    let share = || {
+        leave_signals_to_r();
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        Vec::from_iter(indexes.map_while(|index| Some((index, work(items.get(index)?)))))
+    };
+    let mut results: Vec<_> = std::thread::scope(|scope| {
+        let threads = Vec::from_iter((0..jobs.min(items.len())).map(|_| scope.spawn(share)));
+        let shares = threads.into_iter().map(|thread| thread.join());
+        shares
+            .flat_map(|share| share.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}

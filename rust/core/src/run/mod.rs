@@ -1,0 +1,155 @@
+//! A run from start to end: identify what is to be qualified, take over what is known already,
+//! execute the rest, and check that nothing changed meanwhile.
+
+mod shared;
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+pub use shared::{Flow, Progress, Shared, TICK};
+
+use crate::child::Launch;
+use crate::error::{Error, Result};
+use crate::executor::Executor;
+use crate::inventory::{Dependency, closure};
+use crate::journal::{self, Entry, Journal};
+use crate::record::Record;
+use crate::request::Request;
+use crate::{parallel, reuse};
+
+pub struct Run {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// What a run builds on.
+enum Basis {
+    Nothing,
+    /// Another run, whose rows may be carried over.
+    Earlier(Record),
+    /// Its own first part.
+    Unfinished(Record),
+}
+
+impl Run {
+    pub fn start(
+        dir: &Path,
+        request: Request,
+        launch: Launch,
+        reuse: Option<&Path>,
+    ) -> Result<Self> {
+        let basis = reuse.map(Record::read).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
+        let journal = Journal::create(dir, &request)?;
+        Self::spawn(Shared::new(dir, request, launch, journal), basis)
+    }
+
+    pub fn resume(dir: &Path, launch: Launch) -> Result<Self> {
+        let journal = Journal::reopen(dir)?;
+        let record = Record::read(dir)?;
+        let shared = Shared::new(dir, record.request.clone(), launch, journal);
+        Self::spawn(shared, Basis::Unfinished(record))
+    }
+
+    fn spawn(shared: Shared, basis: Basis) -> Result<Self> {
+        let shared = Arc::new(shared);
+        let run = shared.clone();
+        let thread = std::thread::Builder::new().spawn(move || {
+            parallel::leave_signals_to_r();
+            unless_panicking(&run, || conduct(&run, basis));
+            run.set_done();
+        });
+        let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
+        Ok(Self { shared, thread: Some(thread) })
+    }
+
+    /// Waits until the run is over or `patience` has passed.
+    pub fn wait(&self, patience: Duration) -> Progress {
+        self.shared.wait(patience)
+    }
+
+    /// Ends every process that still runs, and closes the journal.
+    pub fn close(mut self) -> Result<()> {
+        self.stop();
+        self.shared.close()
+    }
+
+    fn stop(&mut self) {
+        self.shared.stop();
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn unless_panicking(run: &Shared, work: impl FnOnce() -> Flow<()>) {
+    if catch_unwind(AssertUnwindSafe(work)).is_err() {
+        run.fail(Error::Internal("a thread of the engine panicked.".into()));
+    }
+}
+
+fn conduct(run: &Shared, basis: Basis) -> Flow<()> {
+    if let Basis::Unfinished(record) = &basis {
+        refuse_if_changed(run, record)?;
+        run.append(Entry::Resumed { at: journal::now() })?;
+        run.continue_from(record)?;
+    }
+    let requested = run.request.packages.iter().map(|it| Dependency::Package(it.name.clone()));
+    let needed = closure(requested, |package| run.inventory.requires(package));
+    identify_all(run, &needed)?;
+    needed.iter().try_for_each(|package| run.record_identity(package))?;
+    if let Basis::Earlier(record) = &basis {
+        reuse_unchanged(run, record)?;
+    }
+
+    // The spare threads only get the cores of children that are asleep.
+    let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
+    parallel::map(&slots, slots.len(), |&slot| {
+        unless_panicking(run, || Executor::new(run, slot).work());
+    });
+
+    run.go_on()?;
+    let changed = run.inventory.changed_packages();
+    changed.into_iter().try_for_each(|package| run.append(Entry::Changed { package }))?;
+    run.set_complete()
+}
+
+/// Hashes on all cores, so that later questions to the inventory are answered at once.
+fn identify_all(run: &Shared, dependencies: &BTreeSet<Dependency>) -> Flow<()> {
+    let identify =
+        |dependency: &&Dependency| run.go_on().map(|()| drop(run.inventory.identify(dependency)));
+    parallel::map(&Vec::from_iter(dependencies), run.launch.jobs, identify).into_iter().collect()
+}
+
+fn is_unchanged(run: &Shared, record: &Record, dependency: &Dependency) -> bool {
+    record.identities.get(dependency) == Some(&run.inventory.identify(dependency))
+}
+
+fn refuse_if_changed(run: &Shared, record: &Record) -> Flow<()> {
+    identify_all(run, &record.identities.keys().cloned().collect())?;
+    let changed = record.identities.keys().filter(|one| !is_unchanged(run, record, one));
+    match Vec::from_iter(changed.map(Dependency::to_string)) {
+        names if names.is_empty() => Ok(()),
+        names => Err(run.fail(Error::Changed(names))),
+    }
+}
+
+fn reuse_unchanged(run: &Shared, earlier: &Record) -> Flow<()> {
+    let mut candidates = reuse::candidates(earlier, &run.request);
+    identify_all(run, &candidates.iter().flat_map(|it| it.depends_on.iter().cloned()).collect())?;
+    candidates.retain(|it| it.depends_on.iter().all(|one| is_unchanged(run, earlier, one)));
+    let carry_over = |candidate: &reuse::Candidate| {
+        candidate.depends_on.iter().try_for_each(|one| run.record_identity(one))?;
+        candidate.batches.iter().try_for_each(|&pair| {
+            run.take_over(pair.0, run.or_fail(reuse::carry_over(earlier, pair, &run.dir))?)
+        })
+    };
+    parallel::map(&candidates, run.launch.jobs, carry_over).into_iter().collect()
+}

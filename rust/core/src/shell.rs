@@ -1,0 +1,112 @@
+//! The command line of `exec/valpack`. R carries the commands out.
+
+use clap::{Args, Parser};
+use serde::Serialize;
+
+/// Run the code of installed R packages, and record what really happened.
+#[derive(Debug, Parser, Serialize)]
+#[command(name = "valpack", version, after_help = EXIT_CODES)]
+#[serde(tag = "command", rename_all = "snake_case")]
+pub enum Command {
+    /// Qualify packages
+    #[command(after_help = EXIT_CODES)]
+    Record(Box<Record>),
+    /// Finish a run that was cut short
+    #[command(after_help = EXIT_CODES)]
+    Resume {
+        /// The run's folder [default: the last unfinished run]
+        dir: Option<String>,
+        #[command(flatten)]
+        #[serde(flatten)]
+        common: Common,
+    },
+    /// Check that a bundle is as it was written
+    Verify {
+        /// The bundle's folder
+        bundle: String,
+        /// The digest that was printed when it was written
+        #[arg(long, value_name = "SHA256")]
+        digest: Option<String>,
+    },
+    /// Show what changed between two runs or bundles
+    Compare { old: String, new: String },
+}
+
+#[derive(Debug, Args, Serialize)]
+pub struct Record {
+    /// Names of installed packages
+    #[arg(required_unless_present = "all")]
+    packages: Vec<String>,
+    /// Every package in the libraries
+    #[arg(long, conflicts_with = "packages")]
+    all: bool,
+    /// A library to find the packages in; may be repeated [default: R's own]
+    #[arg(long, alias = "lib-loc", value_name = "FOLDER")]
+    lib: Vec<String>,
+    /// Any of examples, tests and vignettes, with commas between [default: examples]
+    #[arg(long, value_delimiter = ',')]
+    types: Vec<String>,
+    /// The most help topics to take from each package
+    #[arg(long, value_name = "N")]
+    max_topics: Option<u32>,
+    /// The time for each package and type [default: 600]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<f64>,
+    /// The time for each unit
+    #[arg(long, value_name = "SECONDS")]
+    unit_timeout: Option<f64>,
+    /// Run code inside \donttest{}
+    #[arg(long)]
+    donttest: bool,
+    /// A source tarball or folder to take tests from, or a folder of those; may be repeated
+    #[arg(long, value_name = "PATH")]
+    sources: Vec<String>,
+    /// Run tests as they would run away from CRAN
+    #[arg(long)]
+    not_cran: bool,
+    /// A bundle or run whose rows are carried over where nothing has changed
+    #[arg(long, value_name = "FOLDER")]
+    reuse: Option<String>,
+    /// Where to keep the journal and the logs
+    #[arg(long, value_name = "FOLDER")]
+    dir: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    common: Common,
+}
+
+#[derive(Debug, Args, Serialize)]
+pub struct Common {
+    /// How many cores to keep busy [default: all]
+    #[arg(long, value_name = "N")]
+    jobs: Option<u32>,
+    /// Write a sealed bundle to this new folder
+    #[arg(long, value_name = "FOLDER")]
+    bundle: Option<String>,
+    /// Known failures: package, version, type, unit, justification, by
+    #[arg(long, value_name = "CSV")]
+    accepted: Option<String>,
+    /// Show no progress
+    #[arg(long)]
+    quiet: bool,
+}
+
+const EXIT_CODES: &str = "\
+Exit status:
+  0  qualified; the bundle is intact; nothing got worse
+  1  failures; the bundle was changed; units newly fail
+  2  incomplete; units are no longer executed
+  3  wrong usage
+  4  valpack could not do its work";
+
+/// What to print instead of carrying out a command: the help, the version, or a mistake.
+#[derive(Debug, Serialize)]
+pub struct Reply {
+    pub text: String,
+    pub is_mistake: bool,
+}
+
+pub fn parse_command_line(words: Vec<String>) -> Result<Command, Reply> {
+    Command::try_parse_from(["valpack".into()].into_iter().chain(words))
+        .map_err(|reply| Reply { text: reply.to_string(), is_mistake: reply.use_stderr() })
+}

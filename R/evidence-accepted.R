@@ -57,50 +57,53 @@ read_accepted_csv <- function(path) {
   if (!utils::file_test("-f", path)) abort("There is no file {.path {path}}.", "accepted")
   unreadable <- function(problem) {
     abort(
-      c("Cannot read {.path {path}}.", i = "Save it as CSV in UTF-8."), "accepted",
+      c("Cannot read {.path {path}}.", i = "Save it as CSV in UTF-8, with every quote closed."),
+      "accepted",
       parent = problem
     )
   }
-  bytes <- readBin(path, "raw", file.size(path))
-  text <- tryCatch(rawToChar(bytes), error = function(error) unreadable(NULL))
-  if (!validUTF8(text)) unreadable(NULL)
-  Encoding(text) <- "UTF-8"
-  lines <- strsplit(sub("^\ufeff", "", text), "\r\n|\r|\n")[[1L]]
+  or_unreadable <- function(code) tryCatch(code, error = unreadable, warning = unreadable)
+  lines <- or_unreadable(readLines(path, encoding = "UTF-8", warn = FALSE))
+  if (!all(validUTF8(lines))) unreadable(NULL)
+  lines <- sub("^\ufeff", "", lines)
 
   # The header shows the separator. Anything above it is a title.
-  has_column <- function(name) grepl(sprintf("(?i)(^|[,;\t|])[\\h\"]*%s[\\h\"]*([,;\t|]|$)", name), lines, perl = TRUE)
-  header <- match(TRUE, has_column("package") & has_column("unit"))
+  separators <- "[,;\t|]"
+  is_header <- function(cells) all(c("package", "unit") %in% tolower(tidy_text(cells)))
+  header <- Position(is_header, strsplit(gsub("\"", "", lines), separators))
   if (is.na(header)) {
     abort("{.path {path}} has no header with the columns {.field {accepted_columns}}.", "accepted")
   }
-  separator <- names(which.max(table(regmatches(lines, gregexpr("[,;\t|]", lines))[[header]])))
-  tryCatch(
-    cells_to_table(lines[header:length(lines)], separator, path),
-    warning = unreadable
-  )
+  lines <- lines[header:length(lines)]
+  separator <- names(which.max(table(regmatches(lines, gregexpr(separators, lines))[[1L]])))
+  cells <- or_unreadable(read_cells(lines, separator))
+  names(cells) <- tidy_text(unlist(cells[1L, ]))
+  refuse_stray_cells(cells, separator, path)
+  cells[-1L, , drop = FALSE]
 }
 
-# read.csv() would take a row with too many cells for two rows, or its first cell for a row name.
-cells_to_table <- function(lines, separator, path) {
+# Left to itself, read.csv() would take a row with too many cells for two rows.
+read_cells <- function(lines, separator) {
   connection <- textConnection(lines, encoding = "UTF-8")
   on.exit(close(connection))
   widths <- utils::count.fields(connection, sep = separator, quote = "\"", comment.char = "")
-  cells <- utils::read.csv(
+  utils::read.csv(
     text = lines, sep = separator, header = FALSE, colClasses = "character",
     col.names = seq_len(max(widths, na.rm = TRUE)), na.strings = character(), encoding = "UTF-8"
   )
-  names(cells) <- tidy_text(unlist(cells[1L, ]))
-  stray <- setdiff(tidy_text(unlist(cells[!nzchar(names(cells))][-1L, ])), "")
-  if (length(stray) && ncol(cells) > widths[[1L]]) {
-    abort(
-      c(
-        "{.path {path}} has {.val {stray[[1L]]}} in a column without a name.",
-        i = "Text that holds {.val {separator}} must be in double quotes."
-      ),
-      "accepted"
-    )
-  }
-  cells[-1L, , drop = FALSE]
+}
+
+refuse_stray_cells <- function(cells, separator, path) {
+  past_header <- seq_along(cells) > max(which(nzchar(names(cells))))
+  stray <- setdiff(tidy_text(unlist(as.list(cells)[past_header])), "")
+  if (!length(stray)) return()
+  abort(
+    c(
+      "{.path {path}} has {.val {stray[[1L]]}} in a column without a name.",
+      i = "Text that holds {.val {separator}} must be in double quotes."
+    ),
+    "accepted"
+  )
 }
 
 # Adds `state`, which is "used", "lapsed" or "unused", and a `note` that says why.

@@ -22,8 +22,8 @@ conclude <- function(oq, accepted = NULL) {
       "{sum(details$status == 'pass')} of {nrow(details)} unit{?s} in ",
       "{length(unique(details$package))} package{?s} passed."
     ),
-    counted(sum(open_failures), "{n} unit{?s} failed."),
-    counted(sum(used$unit != nothing_executed), "{n} known failure{?s} {?is/are} accepted."),
+    counted(sum(details$status == "fail"), "{n} unit{?s} failed."),
+    counted(sum(used$unit != nothing_executed), "{n} of those {?is/are} known and accepted."),
     counted(sum(entries$state == "lapsed"), "{n} acceptance{?s} lapsed with a new version."),
     counted(harness, "{n} unit{?s} could not be judged."),
     counted(length(unexecuted), "Nothing was executed in {n} package{?s}."),
@@ -47,8 +47,9 @@ unit_keys <- function(rows) paste(rows$package, rows$type, rows$unit, sep = "/")
 
 # "0 failures" says nothing about these.
 unexecuted_packages <- function(oq) {
-  summary <- oq$summary
-  setdiff(summary$package, summary$package[summary$pass + summary$fail > 0L])
+  rows <- oq$details
+  was_executed <- rows$status %in% c("pass", "fail") & rows$reason != "load_error"
+  setdiff(rows$package, rows$package[was_executed])
 }
 
 # What a reader must know that the counts do not show.

@@ -6,18 +6,22 @@ set -eu
 
 packages="cli rlang tibble whisker R6 glue"
 programs="R:r-base-core cc:gcc"
-tests="testthat withr processx ps progressr"
+tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite xml2"
+# Real packages that tests and benchmarks run.
+subjects="digest yaml data.table magrittr prettyunits stringr rpart"
 case "$1" in
   demo) ;;
-  test) packages="$packages $tests" ;;
+  test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;
   lint) packages="$packages $tests lintr roxygen2 codetools" ;;
-  bench) packages="$packages $tests $(cat bench/packages.txt)" ;;
+  bench) packages="$packages $tests $(cat bench/packages.txt bench/suites.txt)" ;;
 esac
 
 sh tools/check-rust.sh
 
 missing_programs() {
   for pair in $programs; do
+    # Ubuntu has Chromium only as a snap. Its one test is skipped there.
+    [ "$pair" = chromium:chromium ] && grep -qs '^ID=ubuntu' /etc/os-release && continue
     command -v "${pair%%:*}" >/dev/null || echo "${pair#*:}"
   done
   # R's headers, and the libraries that R links a package against.

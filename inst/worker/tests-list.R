@@ -78,7 +78,7 @@ plain_test_unit <- function(file, code, batch) {
     only_defines = !is.null(statements) && all(vapply(statements, is_definition, NA)),
     output_file = if (has_saved_output) file.path("tests", sub("[.]save$", "", saved))
   )
-  unit$private$saved_output <- saved
+  unit$private <- c(unit$private, saved_output = saved, is_compared = has_saved_output)
   unit
 }
 

@@ -3,6 +3,8 @@
 watch_testthat <- function() {
   # For test_that() in a plain script, which would otherwise act as in an interactive session.
   testthat::set_reporter(case_reporter())
+  # Unless an edition is set, testthat searches for one at every expectation.
+  if (!is_driven()) testthat::local_edition(testthat::edition_get(), .env = new.env())
   intercept("testthat", "test_files", function(original) {
     function(...) run_testthat_files(original, ...)
   })

@@ -24,7 +24,7 @@ end_unit <- function() {
   options(echo = FALSE, error = NULL)
   for (diversion in seq_len(sink.number())) sink()
   sink(type = "message")
-  if (is_driven()) print_cases(the$unit$cases)
+  if (!isTRUE(the$unit$source$is_compared)) print_cases(the$unit$cases)
   report_unit("ended", handler_left_on = handler_left_on, package_attached = is_package_attached())
 }
 

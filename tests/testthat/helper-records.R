@@ -40,3 +40,44 @@ expect_fixture_verdicts <- function(type, jobs) {
   testthat::expect_identical(library_state(lib), before)
   testthat::expect_length(dir(all.files = TRUE, no.. = TRUE), 0L)
 }
+
+# Installs a package with these files under tests/, and runs them.
+record_tests <- function(tests, ..., files = list(), not_cran = FALSE, jobs = 1) {
+  names(tests) <- file.path("tests", names(tests))
+  lib <- install_package("cases", files = c(tests, files), ...)
+  record("cases", lib, types = "tests", not_cran = not_cran, jobs = jobs)
+}
+
+a_test <- function(...) c("test_that('a test', {", ..., "})")
+
+bundle_of <- function(oq, ...) {
+  path <- tempfile("bundle")
+  suppressMessages(oq_bundle(oq, path, ...))
+  path
+}
+
+hostile_text <- paste(
+  "=cmd|' /C calc'!A0 </script><script>document.title = 'run'</script> ]]> {1 + 1}",
+  "**bold** [link](x) $x$ `r 1` \\end{verbatim} \\(x\\) @cite \u2716"
+)
+
+# Runs are slow, so tests that only read a record share this one.
+mixed_record <- local({
+  oq <- NULL
+  function() {
+    if (is.null(oq)) {
+      lib <- install_package(
+        "mixed",
+        examples = list(good = "1", bad = "boom()", none = "# none"),
+        code = sprintf("boom <- function() stop(%s, '\\001', call. = FALSE)", deparse(hostile_text))
+      )
+      oq <<- record(c("mixed", "whisker"), c(lib, .libPaths()), max_topics = 3, dir = tempfile())
+    }
+    oq
+  }
+})
+
+known_failure <- data.frame(
+  package = "mixed", version = "1.0", type = "examples", unit = "bad",
+  justification = "Not used, in \"any\" study; ge\u00e4ndert", by = "QA"
+)

@@ -1,7 +1,9 @@
-for (jobs in 1:2) {
-  test_that(sprintf("the fixtures' examples get their verdicts with jobs = %d", jobs), {
-    expect_fixture_verdicts("examples", jobs)
-  })
+for (type in c("examples", "tests")) {
+  for (jobs in 1:2) {
+    test_that(sprintf("the fixtures' %s get their verdicts with jobs = %d", type, jobs), {
+      expect_fixture_verdicts(type, jobs)
+    })
+  }
 }
 
 test_that("real packages pass, and absent suggestions are skips that name them", {

@@ -12,7 +12,9 @@ test_that("code behind a false guard is never a pass", {
         platform = guarded_by(".Platform$OS.type == 'windows'"),
         undeclared = guarded_by("requireNamespace('neverDeclared')"),
         own_probe = "if (has_feature()) twice(1)",
-        after_set_up = c("library(cases); set.seed(1)", "f <- function() twice(1)", "if (interactive()) f()"),
+        after_set_up = c(
+          "library(cases); set.seed(1)", "f <- function() twice(1)", "if (interactive()) f()"
+        ),
         with_notice = "if (interactive()) twice(1) else message('needs a console')",
         negated = "if (!interactive()) print('needs a console') else twice(1)",
         nested = "if (require(stats)) { if (interactive()) twice(1) }",
@@ -73,7 +75,7 @@ test_that("an error is a skip only if an absent suggestion caused it", {
         data = "data(x, package = 'absentOne')",
         named = "named()", unnamed = "unnamed('absentOne')", wrapped = "wrapped()",
         cached = "cached()",
-        rethrown = "tryCatch(library(absentOne), error = function(e) rlang::abort('x', parent = e))",
+        rethrown = "tryCatch(library(absentOne), error = function(e) rlang::abort('x', parent=e))",
         asserted = "stopifnot(require(absentOne))",
         listed = "if (!is.element('absentOne', rownames(installed.packages()))) stop('no')",
         bare_require = c("require(absentOne)", "its_function()"),

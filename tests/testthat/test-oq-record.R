@@ -25,7 +25,10 @@ test_that("bad input is refused before anything runs", {
   refused <- function(pattern, ..., kind = "argument") {
     expect_error(oq_record(..., dir = dir), pattern, class = paste0("valpack_error_", kind))
   }
-  refused("splimes \\(did you mean splines\\?\\), \\{x\\}", c("splimes", "stats", "{x}"), kind = "not_installed")
+  refused(
+    "splimes \\(did you mean splines\\?\\), \\{x\\}", c("splimes", "stats", "{x}"),
+    kind = "not_installed"
+  )
   refused("packages", character())
   refused("packages", NA)
   refused("exmaples", "splines", types = "exmaples")
@@ -38,7 +41,8 @@ test_that("bad input is refused before anything runs", {
   expect_false(file.exists(dir))
 
   file.create(dir)
-  expect_error(record("splines", dir = file.path(dir, "run")), "Cannot write", class = "valpack_error_write")
+  dir <- file.path(dir, "run")
+  refused("Cannot write", "splines", kind = "write")
 })
 
 test_that("a run is never overwritten", {

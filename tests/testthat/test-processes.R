@@ -65,7 +65,8 @@ test_that("a child is not affected by the caller's profile, options, locale or R
   lib <- install_package("plain", list(a = c(
     "stopifnot(is.null(getOption('from_profile')), getOption('digits') == 7)",
     "stopifnot(Sys.getenv('NOT_CRAN') == '', 'package:stats' \\%in\\% search())",
-    "stopifnot(nchar('\u00e9') == 1, length(readLines('stdin')) == 0)"
+    "stopifnot(nchar('\u00e9') == 1, length(readLines('stdin')) == 0)",
+    "stopifnot(ps::ps_environ()[['LANGUAGE']] == 'en')"
   )))
   withr::local_options(digits = 3)
   withr::local_locale(c(LC_CTYPE = "C"))

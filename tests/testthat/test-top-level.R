@@ -8,7 +8,7 @@ test_that("examples run at R's real top level", {
     finalizer = "reg.finalizer(new.env(), function(e) stop('in a finalizer')); invisible(gc())",
     progress = "progressr::handlers(global = TRUE); progressr::handlers(global = FALSE)",
     no_error_option = "stopifnot(is.null(getOption('error')))",
-    own_error_option = c("options(error = expression(1))", "stopifnot(!is.null(getOption('error')))"),
+    own_option = c("options(error = expression(1))", "stopifnot(!is.null(getOption('error')))"),
     final_quit = c("twice(1)", "quit(save = 'no')"),
     dontdiff = "\\dontdiff{twice(1)}",
     all_connections = "kept <- lapply(1:130, function(i) try(file(tempfile()), TRUE))"
@@ -40,6 +40,9 @@ test_that("no way of reaching the top level with an error is a pass", {
     network = list(
       socket = "socketConnection('127.0.0.1', 1, timeout = 2)",
       url = "readLines('http://127.0.0.1:1/data')"
+    ),
+    partial = list(
+      demonstration = c("op <- options(error = expression(NULL))", "stop('shown')", "options(op)")
     ),
     completed = list(zz_last = "twice(1)")
   ))

@@ -1,0 +1,25 @@
+test_that("a comparison names what changed in units, packages and environment", {
+  old <- record("moves", install_package(
+    "moves", list(breaks = "1", mends = "stop()", hides = "1", goes = "1", stays = "stop()")
+  ))
+  new <- record("moves", timeout = 60, install_package(
+    "moves", list(breaks = "stop('now')", mends = "1", hides = "#", comes = "1", stays = "stop()"),
+    fields = list(Version = "2.0")
+  ))
+  comparison <- oq_compare(bundle_of(old), new)
+  expect_equal(
+    stats::setNames(comparison$units$change, comparison$units$unit),
+    c(
+      breaks = "newly failing", hides = "no longer executed", mends = "fixed", goes = "removed",
+      comes = "added"
+    )
+  )
+  expect_equal(
+    comparison$packages,
+    tibble::tibble(package = "moves", change = "version", old = "1.0", new = "2.0")
+  )
+  expect_setequal(comparison$environment$field, c("lib.loc", "lib_paths", "timeout"))
+  expect_output(print(comparison), "breaks: pass -> fail\n  Error: now")
+  expect_match(knitr::knit_print(comparison), "| breaks | newly failing | pass | fail |", fixed = TRUE)
+  expect_output(print(oq_compare(new, new)), "No unit changed")
+})

@@ -1,0 +1,38 @@
+valpack <- function(...) {
+  path <- paste(R.home("bin"), Sys.getenv("PATH"), sep = ":")
+  processx::run(
+    system.file("exec", "valpack", package = "valpack"), c(character(), ...),
+    error_on_status = FALSE, stderr_to_stdout = TRUE, env = c("current", PATH = path, R_TESTS = "")
+  )
+}
+
+expect_exit <- function(status, pattern, ...) {
+  ran <- valpack(...)
+  expect_equal(ran$status, status)
+  expect_match(ran$stdout, pattern)
+}
+
+test_that("each outcome has its exit status", {
+  lib <- dirname(mixed_record()$details$path[[1]])
+  accepted <- tempfile()
+  utils::write.csv(known_failure, accepted, row.names = FALSE)
+  bundle <- tempfile()
+
+  expect_exit(0L, "Digest of", "record", "--all", "--lib", lib, "--accepted", accepted, "--bundle", bundle)
+  expect_exit(1L, "Not qualified", "record", "mixed", "--lib", lib)
+  expect_exit(2L, "Incomplete", "record", "whisker", "--max-topics", "1")
+  expect_exit(1L, "Not qualified", "resume", mixed_record()$session$dir)
+  expect_exit(0L, "matches", "verify", bundle)
+  expect_exit(1L, "not the one given", "verify", bundle, "--digest", strrep("0", 64))
+  expect_exit(0L, "No unit changed", "compare", bundle, bundle)
+  expect_exit(1L, "newly failing", "compare", record("whisker")$session$dir, bundle)
+})
+
+test_that("help is given, and wrong usage is refused", {
+  expect_exit(0L, "Exit status", "--help")
+  expect_exit(0L, "--max-topics", "record", "--help")
+  expect_exit(3L, "Usage")
+  expect_exit(3L, "--timeout", "record", "whisker", "--timeuot", "5")
+  expect_exit(3L, "did you mean whisker", "record", "wisker")
+  expect_exit(3L, "in the way", "record", "whisker", "--bundle", R.home())
+})

@@ -1,0 +1,68 @@
+suite_source <- function(version = "1.0") {
+  write_package("cases", fields = list(Version = version), code = "twice <- 'not rebuilt'", files = list(
+    "tests/testthat.R" = "testthat::test_check('cases')",
+    "tests/testthat/test-a.R" = a_test("expect_equal(twice(2), 4)")
+  ))
+}
+
+pack <- function(source, tarball) {
+  dir.create(dirname(tarball), recursive = TRUE, showWarnings = FALSE)
+  withr::with_dir(dirname(source), utils::tar(tarball, basename(source), "gzip", tar = "internal"))
+  tarball
+}
+
+test_that("tests come from a folder, a tarball or a mirror, and the record says which", {
+  lib <- install_package("cases")
+  from <- function(sources) record("cases", lib, types = "tests", sources = sources)
+  expect_match(from(NULL)$results$message, "No test suite is installed.*sources")
+
+  folder <- suite_source()
+  mirror <- tempfile()
+  pack(suite_source("2.0"), file.path(mirror, "cases_2.0.tar.gz"))
+  writeLines("never opened", file.path(mirror, "other_1.0.tar.gz"))
+  expect_match(from(mirror)$results$message, "version 2.0, not the installed 1.0")
+
+  tarball <- pack(folder, file.path(mirror, "Archive", "cases", "cases_1.0.tar.gz"))
+  for (sources in c(folder, dirname(folder), tarball, mirror)) {
+    oq <- from(sources)
+    expect_equal(oq$results$status, "pass")
+    expect_equal(oq$suites$origin, "source")
+  }
+  expect_equal(oq$suites$path, normalizePath(tarball))
+  expect_equal(oq$suites$sha256, cli::hash_file_sha256(tarball))
+})
+
+test_that("a source that cannot be used is refused before anything runs", {
+  dir <- tempfile()
+  refused <- function(sources, pattern) {
+    expect_error(
+      record("splines", types = "tests", sources = sources, dir = dir), pattern,
+      class = "valpack_error_source"
+    )
+  }
+  refused(tempfile(), "no file or folder")
+  refused(withr::local_tempdir(), "holds none")
+  tarball <- pack(suite_source(), tempfile(fileext = ".tar.gz"))
+  writeBin(readBin(tarball, "raw", 200), tarball)
+  refused(tarball, "Cannot use the source archive")
+  expect_false(dir.exists(dir))
+})
+
+test_that("real suites give testthat's own counts", {
+  counts <- c(glue = 230L, magrittr = 79L, R6 = 602L, prettyunits = 150L)
+  versions <- c(glue = "1.6.2", magrittr = "2.0.3", R6 = "2.5.1", prettyunits = "1.1.1")
+  sources <- withr::local_tempdir()
+  for (package in c(names(counts), "stringr")) {
+    tests <- sprintf("/usr/share/doc/r-cran-%s/tests", tolower(package))
+    skip_if_not(dir.exists(tests) && startsWith(system.file(package = package), "/usr/lib/R"))
+    dir.create(file.path(sources, package))
+    description <- system.file("DESCRIPTION", package = package)
+    file.copy(c(tests, description), file.path(sources, package), recursive = TRUE)
+  }
+  oq <- record(c(names(counts), "stringr"), types = "tests", sources = sources)
+  expect_equal(sum(oq$summary$fail, oq$summary$harness), 0L)
+  skip_if_not(identical(oq$packages$version[1:4], unname(versions)), "not Debian 12's versions")
+  expect_equal(c(tapply(oq$cases$passed, oq$cases$package, sum))[names(counts)], counts)
+  skip_if(nzchar(system.file(package = "htmlwidgets")))
+  expect_match(by_unit(oq, "message")[["testthat/test-view.R"]], "htmlwidgets")
+})

@@ -1,0 +1,63 @@
+reused_packages <- function(oq) unique(oq$details$package[oq$details$reused])
+
+test_that("only the packages that a change can affect run again", {
+  lib <- install_sources(c(
+    write_package("below"), write_package("peeked"),
+    write_package("imports", list(a = "1"), fields = list(Imports = "below")),
+    write_package("loads", list(a = "below::twice(1)")),
+    write_package("peeks", list(a = "system.file(package = 'peeked')")),
+    write_package("waits", list(a = "1"), fields = list(Suggests = "notYet")),
+    write_package("fails", list(a = "stop()"))
+  ))
+  packages <- c("imports", "loads", "peeks", "waits", "fails")
+  first <- record(packages, lib)
+  bundle <- bundle_of(first)
+  again <- function(...) record(packages, lib, reuse = bundle, ...)
+
+  second <- again()
+  expect_equal(reused_packages(second), packages[1:4])
+  expect_equal(second$details$started[1:4], first$details$started[1:4])
+  expect_equal(oq_log(second, "loads", "a"), oq_log(first, "loads", "a"))
+  expect_output(print(second), "4 packages are reused")
+  expect_equal(reused_packages(record(packages, lib, reuse = second)), packages[1:4])
+  expect_length(reused_packages(again(donttest = TRUE)), 0L)
+
+  cat("\n", file = file.path(lib, "below", "NAMESPACE"), append = TRUE)
+  expect_equal(reused_packages(again()), c("peeks", "waits"))
+  file.create(file.path(lib, "peeked", "new.csv"))
+  expect_equal(reused_packages(again()), "waits")
+  install_package("notYet", lib = lib)
+  expect_length(reused_packages(again()), 0L)
+
+  cat("x", file = file.path(bundle, "results.csv"), append = TRUE)
+  expect_error(again(), class = "valpack_error_verify")
+})
+
+test_that("a changed shared library, or changed tests, make a package run again", {
+  skip_on_os("mac")
+  shared <- file.path(withr::local_tempdir(), "splines.so")
+  file.copy(system.file("libs", "splines.so", package = "splines"), shared)
+  source <- write_package("links", files = list("tests/a.R" = sprintf("dyn.load('%s'); q()", shared)))
+  lib <- install_sources(source, tests = FALSE)
+  run <- function(...) record("links", lib, types = "tests", sources = source, ...)
+
+  first <- run()
+  expect_equal(reused_packages(run(reuse = first)), "links")
+  cat("x", file = shared, append = TRUE)
+  second <- run(reuse = first)
+  expect_length(reused_packages(second), 0L)
+  writeLines("1", file.path(source, "tests", "b.R"))
+  expect_length(reused_packages(run(reuse = second)), 0L)
+})
+
+test_that("packages are fingerprinted, and one that changes during the run is noticed", {
+  lib <- install_package("edits", list(a = "file.create(file.path(find.package('edits'), 'x'))"))
+  files <- sort(list.files(file.path(lib, "edits"), recursive = TRUE), method = "radix")
+  sums <- paste0(cli::hash_file_sha256(file.path(lib, "edits", files)), "  ", files, "\n")
+  expect_warning(oq <- record("edits", lib), "edits changed during the run")
+
+  expect_equal(oq$packages$sha256[[1]], cli::hash_sha256(paste(sums, collapse = "")))
+  expect_equal(oq$packages$package[oq$packages$changed], "edits")
+  expect_true(all(c("base", "stats") %in% oq$packages$package[!oq$packages$requested]))
+  expect_equal(attr(summary(oq), "outcome"), "incomplete")
+})

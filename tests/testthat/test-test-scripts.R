@@ -1,0 +1,67 @@
+test_that("a script is judged by its framework, whatever its exit status", {
+  runit <- function(folder) sprintf("RUnit::runTestSuite(RUnit::defineTestSuite('a', '%s'))", folder)
+  oq <- record_tests(list(
+    "a-bare.R" = c("library(testthat)", "expect_equal(twice(1), 2)"),
+    "b-bare.R" = c("library(testthat)", "expect_equal(twice(1), 3)"),
+    "c-tiny.R" = c("library(tinytest)", "expect_equal(twice(1), 3)", "expect_true(TRUE)"),
+    "d-runit.R" = c(runit("good"), "q('no')"),
+    "e-runit.R" = runit("none"),
+    "f-defines.R" = c("cases <- list(1:2, 'a')", "test_x <- function() stop('never')"),
+    "g-guarded.R" = "if (interactive()) twice(1)",
+    "h-child.R" = "stopifnot(system2(file.path(R.home('bin'), 'Rscript'), '-e cases::twice') == 0)",
+    "i-broken.Rin" = "stop('cannot write it')",
+    "good/runit-a.R" = "test.a <- function() { RUnit::checkTrue(TRUE); RUnit::checkTrue(TRUE) }",
+    "none/other.txt" = ""
+  ))
+  expect_equal(oq$details$reason, c(
+    "completed", "assertion", "assertion", "completed", "no_assertions", "no_assertions", "guard",
+    "completed", "error"
+  ))
+  expect_equal(oq$cases$passed[oq$cases$unit == "d-runit.R"], 2L)
+  expect_match(by_unit(oq, "message")[["i-broken.R"]], "cannot write it")
+})
+
+test_that("output is compared with saved output, also beyond the log's cap", {
+  echo <- function(code, output) c(paste(">", code), output, "> ", "> proc.time()", "user", "1")
+  long <- "writeLines(format(1:1e5))"
+  oq <- record_tests(
+    code = ".onAttach <- function(...) packageStartupMessage('hello')",
+    list(
+      "a.R" = c("library(cases)", "if (TRUE) sum(1)"),
+      "a.Rout.save" = c("> library(cases)", "hello", echo("if (TRUE) sum(1)", "[1] 1")),
+      "b.R" = long, "b.Rout.save" = echo(long, format(1:1e5)),
+      "c.R" = long, "c.Rout.save" = echo(long, format(c(1:49999, 7L, 50001:1e5))),
+      "d.R" = "stopifnot(file.exists('a.Rout'))"
+    )
+  )
+  expect_equal(oq$details$reason, c("completed", "completed", "output_differs", "completed"))
+  expect_equal(utils::tail(oq_log(oq, "cases", "c.R"), 3), c("<  50000", "---", ">      7"))
+  expect_output(print(oq), "differs from the saved output: 1")
+})
+
+test_that("tinytest's results survive an error later in the file", {
+  oq <- record_tests(
+    fields = list(Suggests = "tinytest, absentOne"),
+    list("tinytest.R" = "tinytest::test_package('cases', testdir = 'checks')"),
+    files = list(
+      "inst/checks/test_a.R" = c("expect_true(FALSE)", "library(absentOne)"),
+      "inst/checks/test_b.R" = c("for (i in 1:3) expect_true(TRUE)", "library(absentOne)"),
+      "inst/checks/test_c.R" = c("expect_true(TRUE)", "stop('a defect')"),
+      "inst/checks/test_d.R" = "expect_equal_to_reference(1, 'new.rds')"
+    )
+  )
+  expect_equal(oq$details$reason, c("assertion", "partial", "error", "no_assertions"))
+  expect_equal(oq$cases$passed, c(0L, 3L, 1L, 0L))
+})
+
+test_that("suites as Debian installs them are understood, and the library stays as it is", {
+  packages <- c("digest", "yaml", "data.table")
+  paths <- vapply(packages, function(package) system.file(package = package), "")
+  skip_if_not(all(startsWith(paths, "/usr/lib/R/site-library")))
+  before <- library_state(paths)
+  oq <- record(packages, types = "tests")
+  reasons <- lapply(split(oq$details$reason, oq$details$package), unique)
+  expect_setequal(reasons$digest, c("completed", "guard"))
+  expect_equal(reasons[c("yaml", "data.table")], list(yaml = "no_assertions", data.table = "no_suite"))
+  expect_identical(library_state(paths), before)
+})

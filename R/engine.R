@@ -3,7 +3,8 @@ engine <- function(fun, ...) {
   answer <- do.call(fun, lapply(list(...), as_utf8))
   if (!is.null(answer$error)) {
     lines <- strsplit(answer$error, "\n", fixed = TRUE)[[1L]]
-    rlang::abort(rlang::set_names(lines, c("", rep("x", length(lines) - 1L))), error_class(answer$kind), call = NULL)
+    names(lines) <- c("", rep("x", length(lines) - 1L))
+    rlang::abort(lines, error_class(answer$kind), call = NULL)
   }
   answer$value
 }

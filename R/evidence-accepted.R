@@ -7,7 +7,7 @@ nothing_executed <- "(nothing executed)"
 read_accepted <- function(accepted) {
   if (is.null(accepted)) return(as_table(list(), rlang::rep_named(accepted_columns, list(""))))
   if (rlang::is_string(accepted)) accepted <- read_accepted_csv(accepted)
-  if (!is.data.frame(accepted)) refuse(accepted, "accepted", "a data frame or the path of a CSV file")
+  if (!is.data.frame(accepted)) refuse(accepted, "accepted", "a data frame or a CSV file's path")
 
   names <- tolower(tidy_text(names(accepted)))
   absent <- setdiff(accepted_columns, names)

@@ -88,7 +88,8 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
   }
   units <- lapply(unique(x$units$change), function(change) {
     rows <- x$units[x$units$change == change, ]
-    lines <- printable(sprintf("%s, %s, %s: %s", rows$package, rows$type, rows$unit, old_to_new(rows)))
+    lines <- sprintf("%s, %s, %s: %s", rows$package, rows$type, rows$unit, old_to_new(rows))
+    lines <- printable(lines)
     if (change %in% changes_for_the_worse) {
       lines <- paste(lines, vapply(rows$message, excerpt, "", 3L), sep = "\n")
     }

@@ -4,14 +4,15 @@
 knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_name_linter. S3.
   conclusion <- conclude(x, options$valpack.accepted)
   rows_with <- function(status) x$details[x$details$status == status, ]
+  findings <- markdown_text(paste(conclusion$findings, collapse = " "))
   summary <- x$summary
   summary$elapsed <- round(summary$elapsed, 1L)
   as_section(
     "## Operational qualification",
-    sprintf("**%s.** %s", conclusion$title, markdown_text(paste(conclusion$findings, collapse = " "))),
+    sprintf("**%s.** %s", conclusion$title, findings),
     markdown_list(c(describe_request(x$session), cli::ansi_strip(describe_counts(x))[1:3])),
     markdown_table(summary),
-    titled("Packages in which nothing was executed", markdown_text(toString(conclusion$unexecuted))),
+    titled("Packages with nothing executed", markdown_text(toString(conclusion$unexecuted))),
     titled("Failures", markdown_messages(rows_with("fail"))),
     titled("Not judged", markdown_messages(rows_with("harness"))),
     titled("Known failures", markdown_table(conclusion$accepted[c("state", accepted_columns)]))
@@ -66,7 +67,8 @@ markdown_text <- function(text) {
   text <- trimws(printable(ifelse(is.na(text), "", text)))
   # pdflatex stops at characters that it does not know.
   if (knitr::is_latex_output()) {
-    text <- iconv(chartr("\u2018\u2019\u201c\u201d", "''\"\"", text), "UTF-8", "latin1", sub = "Unicode")
+    text <- chartr("\u2018\u2019\u201c\u201d", "''\"\"", text)
+    text <- iconv(text, "UTF-8", "latin1", sub = "Unicode")
   }
   markup <- paste0(
     "[][\\\\`*{}<>#|$~^&@!\"']|(?<![[:alnum:]])_|_(?![[:alnum:]])|(?<=-)-|(?<=[.])[.]|:(?=[^ ])|",

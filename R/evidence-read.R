@@ -24,16 +24,18 @@ oq_resume <- function(dir = NULL, ..., jobs = NULL, quiet = FALSE) {
   check_no_dots(...)
   check_flag(quiet)
   dir <- check_stored(if (is.null(dir)) last_unfinished_run() else dir, "dir")
-  if (is_bundle(dir)) abort("{.path {dir}} is a sealed bundle. Resume the run's folder.", "argument")
+  if (is_bundle(dir)) abort("{.path {dir}} is a bundle. Resume the run's folder.", "argument")
   if (engine(rs_inspect_runs, list(dir))$state == "finished") return(read_record(dir))
 
   request <- engine(rs_read_request, dir)
   request$session <- recorded_session(request)
   refuse_changed_machine(request)
-  request$session$jobs <- check_jobs(if (is.null(jobs)) min(request$session$jobs, check_jobs(NULL)) else jobs)
+  if (is.null(jobs)) jobs <- min(request$session$jobs, check_jobs(NULL))
+  request$session$jobs <- check_jobs(jobs)
   scratch <- local_scratch()
   request$packages <- lapply(request$packages, with_recorded_source, scratch)
-  run_to_end(engine(rs_run_resume, dir, new_launch(request, scratch)), dir, request, quiet)
+  run <- engine(rs_run_resume, dir, new_launch(request, scratch))
+  run_to_end(run, dir, request, quiet)
 }
 
 is_bundle <- function(path) any(file.exists(file.path(path, c("SHA256SUMS", "bundle.json"))))
@@ -68,7 +70,9 @@ refuse_changed_machine <- function(request) {
     rlang::set_names(lapply(request$packages, version_of), names)
   }
   recorded <- versions(function(package) package$version)
-  installed <- versions(function(package) if (dir.exists(package$path)) installed_version(package$path))
+  installed <- versions(function(package) {
+    if (dir.exists(package$path)) installed_version(package$path)
+  })
   changes <- rbind(
     session_changes(request$session, now, machine_fields),
     session_changes(recorded, installed, names(recorded))

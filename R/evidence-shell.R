@@ -4,11 +4,11 @@ exit_codes <- c(qualified = 0L, failures = 1L, incomplete = 2L, usage = 3L, trou
 
 # Returns the exit status.
 shell_main <- function(words) {
-  usage_errors <- error_class(c("argument", "not_installed", "accepted", "source", "occupied", "read"))
+  mistakes <- c("argument", "not_installed", "accepted", "source", "occupied", "read")
   complain <- function(error) {
     message("Error: ", conditionMessage(error))
     if (inherits(error, "valpack_error_verify")) return("failures")
-    if (class(error)[[1L]] %in% usage_errors) "usage" else "trouble"
+    if (class(error)[[1L]] %in% error_class(mistakes)) "usage" else "trouble"
   }
   outcome <- tryCatch(
     run_command(engine(rs_parse_command_line, as.list(words))),

@@ -68,12 +68,13 @@ oq_record <- function(packages,
                       not_cran = FALSE, reuse = NULL, dir = NULL, quiet = FALSE) {
   check_no_dots(...)
   check_flag(quiet)
+  if (identical(unit_timeout, Inf)) unit_timeout <- NULL
   settings <- list(
     types = check_choices(types, evidence_types),
     lib.loc = check_libraries(lib.loc),
     max_topics = if (!is.null(max_topics)) check_count(max_topics),
     timeout = check_seconds(timeout),
-    unit_timeout = if (!is.null(unit_timeout) && !identical(unit_timeout, Inf)) check_seconds(unit_timeout),
+    unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
     jobs = check_jobs(jobs),
     donttest = check_flag(donttest),
     sources = if (!is.null(sources)) check_sources(sources),
@@ -85,7 +86,8 @@ oq_record <- function(packages,
   if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
   request <- new_request(packages, settings)
   reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
-  run_to_end(engine(rs_run_start, dir, request, new_launch(request, scratch), reuse), dir, request, quiet)
+  run <- engine(rs_run_start, dir, request, new_launch(request, scratch), reuse)
+  run_to_end(run, dir, request, quiet)
 }
 
 evidence_types <- c("examples", "tests", "vignettes")

@@ -14,6 +14,7 @@ new_request <- function(packages, settings) {
 # Named facts only. The environment as a whole holds secrets.
 describe_machine <- function(libraries) {
   system <- Sys.info()
+  home <- system.file(package = "valpack")
   list(
     r_version = R.version.string,
     platform = R.version$platform,
@@ -26,7 +27,7 @@ describe_machine <- function(libraries) {
     lapack = La_library(),
     lib_paths = unique(c(libraries, .libPaths())),
     valpack_version = unname(getNamespaceVersion("valpack")),
-    valpack_sha256 = engine(rs_folders_digest, system.file(package = "valpack"), c("R", "bin", "libs"))
+    valpack_sha256 = engine(rs_folders_digest, home, c("R", "bin", "libs"))
   )
 }
 

@@ -11,7 +11,6 @@ local_scratch <- function(frame = parent.frame()) {
 
 # Returns the record.
 run_to_end <- function(run, dir, request, quiet) {
-  force(run)
   wait_for(run, dir, request, quiet)
   oq <- read_record(dir)
   changed <- oq$packages$package[oq$packages$changed]

@@ -18,7 +18,8 @@ with_sources <- function(packages, sources, scratch) {
   lapply(packages, function(package) {
     own <- found[[package$name]]
     source <- c(Filter(function(source) source$version == package$version, own), own)[1L][[1L]]
-    if (!is.null(source)) package$source <- c(source, sha256 = engine(rs_source_digest, source$path))
+    if (is.null(source)) return(package)
+    package$source <- c(source, sha256 = engine(rs_source_digest, source$path))
     package
   })
 }

@@ -9,7 +9,8 @@ copy_into <- function(to, from) {
   files <- list.files(from, all.files = TRUE, recursive = TRUE, include.dirs = TRUE)
   is_folder <- dir.exists(file.path(from, files))
   for (folder in files[is_folder]) dir.create(file.path(to, folder))
-  files <- files[!is_folder & file.exists(file.path(from, files)) & !file.exists(file.path(to, files))]
+  files <- files[!is_folder & file.exists(file.path(from, files))]
+  files <- files[!file.exists(file.path(to, files))]
   copied <- file.copy(file.path(from, files), file.path(to, files))
   if (!all(copied)) stop("cannot copy ", file.path(from, files[!copied][[1L]]))
   Sys.chmod(file.path(to, files), file.mode(file.path(to, files)) | "600", use_umask = FALSE)

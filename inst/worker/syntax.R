@@ -58,7 +58,7 @@ is_inert <- function(code) {
 }
 
 is_chunk_setting <- function(code) {
-  is.call(code) && is.call(code[[1L]]) && any(c("opts_chunk", "opts_knit") %in% all.names(code[[1L]]))
+  is.call(code) && any(c("opts_chunk", "opts_knit") %in% all.names(code[[1L]]))
 }
 
 is_definition <- function(statement) {

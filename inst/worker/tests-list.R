@@ -22,7 +22,9 @@ list_tests <- function(batch) {
       copy_into(stage, file.path(batch$path, "tests"))
     }
   }
-  if (!length(units)) return(list(units = list(empty_unit("(none)", why_no_suite(batch), "no_suite"))))
+  if (!length(units)) {
+    return(list(units = list(empty_unit("(none)", why_no_suite(batch), "no_suite"))))
+  }
   names <- vapply(units, function(unit) unit$name, "")
   list(units = units[order(names, method = "radix")], origin = origin)
 }
@@ -59,7 +61,8 @@ staged_units <- function(batch) {
 
   suites <- find_suites(scripts, stage, batch)
   taken <- unlist(lapply(suites, function(suite) c(suite$drivers, suite$units)))
-  plain <- lapply(setdiff(files, taken), function(file) plain_test_unit(file, scripts[[file]], batch))
+  plain <- setdiff(files, taken)
+  plain <- unname(Map(plain_test_unit, plain, scripts[plain], list(batch)))
   c(unname(broken), plain, unlist(lapply(suites, suite_units, batch), recursive = FALSE))
 }
 

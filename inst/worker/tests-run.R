@@ -68,16 +68,16 @@ serve_files <- function(files, run_file) {
 }
 
 run_driven_file <- function(file, run_file) {
-  unit <- the$unit
   start_cases()
   own_work(writeLines(paste(">", readLines(file.path(suite_folder(), file))), useBytes = TRUE))
-  note_error <- function(error) unit$escaping <- describe_top_level_error(error)
+  described <- NULL
+  describe <- function(error) described <<- describe_top_level_error(error)
   tryCatch(
-    withCallingHandlers(as_test(run_file(file)), error = note_error),
+    withCallingHandlers(as_test(run_file(file)), error = describe),
     error = function(error) {
       # A stack overflow leaves no room for the calling handler.
-      unit$error <- if (is.null(unit$escaping)) describe_condition(error) else unit$escaping
-      message("Error: ", unit$error$message)
+      the$unit$error <- if (is.null(described)) describe_condition(error) else described
+      message("Error: ", the$unit$error$message)
     }
   )
 }

@@ -28,7 +28,8 @@ find_suites <- function(scripts, stage, batch) {
     suites[["."]]$support <- grep("^(helper|setup|teardown)", names(scripts), value = TRUE)
   }
   lapply(unname(suites), function(suite) {
-    files <- if (!is.null(suite$support)) loose else r_files(file.path(stage, suite$folder), suite$pattern)
+    files <- r_files(file.path(stage, suite$folder), suite$pattern)
+    if (!is.null(suite$support)) files <- loose
     units <- if (suite$folder == ".") files else file.path(suite$folder, files)
     suite$units <- setdiff(units, suite$drivers)
     suite$has_own_driver <- length(suite$drivers) > 0L

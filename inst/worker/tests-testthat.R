@@ -42,7 +42,7 @@ run_testthat_files <- function(original, test_dir, test_paths, reporter, paralle
 
 case_reporter <- function() {
   if (is.null(the$reporter_class)) {
-    the$reporter_class <- R6::R6Class(inherit = testthat::Reporter, cloneable = FALSE, public = list(
+    the$reporter_class <- R6::R6Class(inherit = testthat::Reporter, public = list(
       start_test = function(context, test) open_test(test),
       add_result = function(context, test, result) add_expectation(result),
       end_test = function(context, test) close_test()

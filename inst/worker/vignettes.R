@@ -12,7 +12,7 @@ list_vignettes <- function(batch) {
 
 vignette_unit <- function(name, script, document, batch) {
   file <- file.path(stage_folder(batch), script)
-  if (!utils::file_test("-f", file)) return(empty_unit(name, "The vignette has no installed R code."))
+  if (!utils::file_test("-f", file)) return(empty_unit(name, "No R code is installed for it."))
   chunks <- chunks_of(read_code(file, batch))
   is_withheld <- vapply(chunks, function(chunk) isFALSE(chunk$options[["eval"]]), NA)
   defaults <- list()
@@ -41,7 +41,8 @@ chunks_of <- function(code) {
   lines <- lines[!startsWith(lines, "getOption(\"SweaveHooks\")[[")]
   is_header <- grepl("^## ----|^### code chunk number", lines)
   lapply(unname(split(lines, cumsum(is_header))), function(lines) {
-    options <- sub("^## ---- ?(.*?)-*\\s*$|.*?[(](eval = FALSE)[)]$|.*", "\\1\\2", lines[[1L]], perl = TRUE)
+    header <- "^## ---- ?(.*?)-*\\s*$|.*?[(](eval = FALSE)[)]$|.*"
+    options <- sub(header, "\\1\\2", lines[[1L]], perl = TRUE)
     # The label comes first, and need not be R code.
     options <- parse_or_null(sprintf("list(%s)", sub("^[^=,]*(,|$)", "", options)))
     options <- if (length(options) == 1L) as.list(options[[1L]])[-1L]
@@ -85,7 +86,8 @@ prepare_for_vignettes <- function(batch) {
   file.copy(file.path(batch$path, "DESCRIPTION"), the$work, copy.mode = FALSE)
   enter_copy_of_stage(batch, "vignettes")
   options(knitr.graphics.error = FALSE)
-  setHook(packageEvent("knitr", "onLoad"), function(...) knitr::opts_knit$set(output.dir = the$work))
+  set_folder <- function(...) knitr::opts_knit$set(output.dir = the$work)
+  setHook(packageEvent("knitr", "onLoad"), set_folder)
 }
 
 # R installs a vignette's code without the files that lay beside it. An error for lack of those
@@ -95,7 +97,7 @@ missing_input <- function(error) {
   strings <- unlist(strings_in(as_block(parse_or_null(the$unit$source$code))))
   files <- grep("^[[:alnum:]._][[:alnum:]._/-]*[.][[:alpha:]][[:alnum:]]*$", strings, value = TRUE)
   complaint <- paste(error$message, error$warning)
-  is_unreadable <- grepl("cannot open|not exist|no such file|not find|not found", tolower(complaint))
-  lacking <- Filter(function(file) grepl(file, complaint, fixed = TRUE) && !file.exists(file), files)
+  is_unreadable <- grepl("(?i)cannot open|not exist|no such file|not f(i|ou)nd", complaint)
+  lacking <- Filter(function(file) grepl(file, complaint, fixed = TRUE), files[!file.exists(files)])
   if (is_unreadable && !error$unbound_name && length(lacking)) paste("the file", lacking[[1L]])
 }

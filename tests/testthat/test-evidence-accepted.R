@@ -6,7 +6,8 @@ test_that("a known failure changes the conclusion, for its version only", {
   expect_equal(outcome(transform(known_failure, version = "0.9")), "failures")
 
   entries <- rbind(
-    known_failure, transform(known_failure, version = "0.9"), transform(known_failure, unit = "good")
+    known_failure,
+    transform(known_failure, version = "0.9"), transform(known_failure, unit = "good")
   )
   applied <- conclude(mixed_record(), entries)$accepted
   expect_equal(applied$state, c("used", "lapsed", "unused"))

@@ -46,7 +46,7 @@ test_that("sealing an edit anew is caught by the journal, or by the digest", {
   digest <- verify(path)
   edit <- function(name) {
     file <- file.path(path, name)
-    writeLines(gsub("\"fail\"", "\"pass\"", readLines(file)), file)
+    writeLines(gsub("\"fail\"", "\"pass\"", readLines(file, warn = FALSE)), file)
     reseal(path)
   }
   edit("report.html")

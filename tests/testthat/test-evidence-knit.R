@@ -30,7 +30,8 @@ test_that("the template runs packages itself, without clutter", {
 
 test_that("in LaTeX, a package's text holds no command and no unknown character", {
   skip_if_not(rmarkdown::pandoc_available())
-  tex <- paste(readLines(render_template("latex_document", record = mixed_record()$session$dir)), collapse = " ")
+  tex <- render_template("latex_document", record = mixed_record()$session$dir)
+  tex <- paste(readLines(tex), collapse = " ")
   expect_match(tex, "\\textbackslash end\\{verbatim\\}", fixed = TRUE)
   expect_match(tex, "U+2716", fixed = TRUE)
 })

@@ -13,7 +13,8 @@ test_that("after SIGKILL at any moment, resuming gives the verdicts of an unbrok
   withr::local_seed(20)
   lib <- install_package("steps", list(
     a = "options(needed = 1); file.create('left')", b = "Sys.sleep(0.1); stop('always')",
-    c = "Sys.sleep(0.1); q('no', 1)", d = "stopifnot(file.exists('left'), getOption('needed') == 1)",
+    c = "Sys.sleep(0.1); q('no', 1)",
+    d = "stopifnot(file.exists('left'), identical(getOption('needed'), 1))",
     e = "Sys.sleep(0.1)", f = "# nothing"
   ))
   arguments <- list(c("steps", "oqload"), c(lib, fixture_library()), jobs = 2, quiet = TRUE)
@@ -30,7 +31,7 @@ test_that("after SIGKILL at any moment, resuming gives the verdicts of an unbrok
 
     resumed <- oq_resume(dir, quiet = TRUE)
     expect_equal(verdicts(resumed), verdicts(unbroken))
-    expect_equal(resumed$details[match(unit_keys(finished), unit_keys(resumed$details)), ], finished)
+    expect_equal(resumed$details[unit_keys(resumed$details) %in% unit_keys(finished), ], finished)
   }
 })
 

@@ -18,7 +18,8 @@ test_that("each outcome has its exit status", {
   utils::write.csv(known_failure, accepted, row.names = FALSE)
   bundle <- tempfile()
 
-  expect_exit(0L, "Digest of", "record", "--all", "--lib", lib, "--accepted", accepted, "--bundle", bundle)
+  everything <- c("record", "--all", "--lib", lib)
+  expect_exit(0L, "Digest of", everything, "--accepted", accepted, "--bundle", bundle)
   expect_exit(1L, "Not qualified", "record", "mixed", "--lib", lib)
   expect_exit(2L, "Incomplete", "record", "whisker", "--max-topics", "1")
   expect_exit(1L, "Not qualified", "resume", mixed_record()$session$dir)

@@ -1,5 +1,5 @@
 suite_source <- function(version = "1.0") {
-  write_package("cases", fields = list(Version = version), code = "twice <- 'not rebuilt'", files = list(
+  write_package("cases", fields = list(Version = version), code = "twice <- 0", files = list(
     "tests/testthat.R" = "testthat::test_check('cases')",
     "tests/testthat/test-a.R" = a_test("expect_equal(twice(2), 4)")
   ))

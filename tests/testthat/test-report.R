@@ -1,7 +1,7 @@
 # Opens the report with `script` added, and returns the page as the browser then has it.
 in_chromium <- function(report, script) {
   page <- tempfile(fileext = ".html")
-  writeLines(c(readLines(report), "<script>", script, "</script>"), page)
+  writeLines(c(readLines(report, warn = FALSE), "<script>", script, "</script>"), page)
   flags <- c(
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update",

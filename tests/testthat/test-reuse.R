@@ -37,7 +37,8 @@ test_that("a changed shared library, or changed tests, make a package run again"
   skip_on_os("mac")
   shared <- file.path(withr::local_tempdir(), "splines.so")
   file.copy(system.file("libs", "splines.so", package = "splines"), shared)
-  source <- write_package("links", files = list("tests/a.R" = sprintf("dyn.load('%s'); q()", shared)))
+  script <- sprintf("dyn.load('%s'); q()", shared)
+  source <- write_package("links", files = list("tests/a.R" = script))
   lib <- install_sources(source, tests = FALSE)
   run <- function(...) record("links", lib, types = "tests", sources = source, ...)
 

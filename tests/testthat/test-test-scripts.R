@@ -1,5 +1,5 @@
 test_that("a script is judged by its framework, whatever its exit status", {
-  runit <- function(folder) sprintf("RUnit::runTestSuite(RUnit::defineTestSuite('a', '%s'))", folder)
+  runit <- function(dir) sprintf("RUnit::runTestSuite(RUnit::defineTestSuite('a', '%s'))", dir)
   oq <- record_tests(list(
     "a-bare.R" = c("library(testthat)", "expect_equal(twice(1), 2)"),
     "b-bare.R" = c("library(testthat)", "expect_equal(twice(1), 3)"),
@@ -62,6 +62,6 @@ test_that("suites as Debian installs them are understood, and the library stays 
   oq <- record(packages, types = "tests")
   reasons <- lapply(split(oq$details$reason, oq$details$package), unique)
   expect_setequal(reasons$digest, c("completed", "guard"))
-  expect_equal(reasons[c("yaml", "data.table")], list(yaml = "no_assertions", data.table = "no_suite"))
+  expect_equal(c(reasons$yaml, reasons$data.table), c("no_assertions", "no_suite"))
   expect_identical(library_state(paths), before)
 })

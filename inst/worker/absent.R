@@ -1,9 +1,9 @@
 # Evidence on absent packages: which were looked for, and which an error is tied to.
 
-absent_suggests <- function(description) {
+suggested_in <- function(description) {
   fields <- description[c("Suggests", "Enhances")]
   entries <- unlist(strsplit(fields[!is.na(fields)], ",", fixed = TRUE))
-  not_installed(setdiff(trimws(sub("[(].*", "", entries)), c("", "R")))
+  setdiff(trimws(sub("[(].*", "", entries)), c("", "R"))
 }
 
 not_installed <- function(packages) {
@@ -31,7 +31,10 @@ note_lookup <- function(packages) {
 
 # The packages that this process has loaded or looked for since it last said so.
 newly_used <- function() {
-  used <- setdiff(c(loadedNamespaces(), the$looked_up), the$used)
+  # What another process has loaded cannot be seen, so all that is suggested counts.
+  ran_others <- sum(proc.time()[4:5] - the$time_of_children) > 0.02
+  used <- c(loadedNamespaces(), the$looked_up, if (ran_others) the$batch$suggests)
+  used <- setdiff(used, the$used)
   the$used <- c(the$used, used)
   grep("^[A-Za-z][A-Za-z0-9.]*$", used, value = TRUE, useBytes = TRUE)
 }

@@ -35,12 +35,10 @@ message_of <- function(condition) {
   tryCatch(shorten(conditionMessage(condition), message_limit), error = unreadable)
 }
 
-# R 4.2 has no condition classes for these, so compare with its own templates, as translated.
+# Whether R did not find a name that the unit's own code uses. R 4.2 has no condition classes for
+# that, so this compares with its templates, as translated.
 is_unbound_name <- function(message) {
-  templates <- c("could not find function \"%s\"", "object '%s' not found")
-  parts <- strsplit(gettext(templates, domain = "R"), "%s", fixed = TRUE)
-  matches <- function(part) {
-    startsWith(message, part[[1L]]) && endsWith(message, part[[length(part)]])
-  }
-  any(vapply(parts, matches, NA))
+  templates <- gettext(c("could not find function \"%s\"", "object '%s' not found"), domain = "R")
+  names <- unique(all.names(parse_or_null(the$unit$source$code)))
+  any(vapply(templates, function(template) message %in% sprintf(template, names), NA))
 }

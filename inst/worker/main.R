@@ -14,6 +14,7 @@ boot <- function() {
   Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER", "R_DEFAULT_PACKAGES"))
   the$pid <- Sys.getpid()
   the$work <- getwd()
+  the$time_of_children <- proc.time()[4:5]
   # Autoloads is on every search path, so the worker adds no entry of its own.
   assign(".valpack_next", serve, .AutoloadEnv)
   reg.finalizer(the, report_exit, onexit = TRUE)
@@ -32,9 +33,11 @@ evidence <- function(type) {
 # Carries out commands until one of them has given R code to run at its top level.
 serve <- function() {
   leave_if_forked()
+  # browser() reads its commands from the script too. The unit is not over until it has gone on.
+  if (sys.nframe() > 1L) return(invisible(write_lines(c("c", next_call), "script.R")))
   own_work(end_unit())
   repeat {
-    command <- if (isTRUE(the$is_leaving)) list(verb = "exit") else own_work(receive())
+    command <- own_work(receive())
     numbers <- command$numbers
     switch(command$verb,
       list = own_work(list_batch(numbers)),
@@ -76,7 +79,8 @@ list_batch <- function(number) {
   batch <- c(the$plan$batches[[number + 1L]], the$plan$settings, folder = batch_folder(number))
   dir.create(batch$folder)
   description <- readRDS(file.path(batch$path, "Meta", "package.rds"))$DESCRIPTION
-  batch$absent <- absent_suggests(description)
+  batch$suggests <- suggested_in(description)
+  batch$absent <- not_installed(batch$suggests)
   batch$encoding <- c(setdiff(description["Encoding"], c(NA, "UTF-8")), "latin1")[[1L]]
   listing <- evidence(batch$type)$list(batch)
   batch$units <- listing$units

@@ -4,13 +4,13 @@ guard_prefix <- ".valpack_if_"
 
 # Calls that just run their first argument.
 wrappers <- c(
-  "(", "withAutoprint", "force", "local", "try", "invisible", "system.time",
-  "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"
+  "(", "withAutoprint", "force", "local", "try", "invisible", "system.time", "tryCatch",
+  "withCallingHandlers", "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"
 )
 
 # A unit that runs `code` at the top level, or NULL if there is only white space and comments.
 script_unit <- function(name, code, ...) {
-  starts <- gregexpr("(?<![[:alnum:]._])if[ \t]*[(]", code, perl = TRUE)[[1L]]
+  starts <- gregexpr("(?<![[:alnum:]._])if(\\s|#[^\n]*\n)*[(]", code, perl = TRUE)[[1L]]
   places <- (starts + attr(starts, "match.length"))[starts > 0L]
   # Every match gets a marker for now. The parser then shows which of them are statements.
   statements <- parse_or_null(marked(code, places, seq_along(places)))
@@ -67,13 +67,15 @@ survey_script <- function(statements, found) {
 # Guards and bare require() calls are collected in `found`.
 survey <- function(code, found, is_printed = TRUE) {
   if (is_call_of(code, "{")) {
-    parts <- lapply(parts_of(code), survey, found, is_printed)
+    parts <- lapply(with_returns_as_guards(parts_of(code)), survey, found, is_printed)
     any_part <- function(field) any(vapply(parts, `[[`, NA, field))
     list(works = any_part("works"), can_work = any_part("can_work"))
   } else if (is_guard_candidate(code)) {
     survey_if(code, found, is_printed)
   } else if (is_wrapper(code)) {
     survey(parts_of(code)[[1L]], found, is_printed)
+  } else if (encloses_probe(code)) {
+    survey(code[[length(code)]], found, is_printed)
   } else if (is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]])) {
     survey(code[[3L]], found, is_printed = FALSE)
   } else {
@@ -83,6 +85,24 @@ survey <- function(code, found, is_printed = TRUE) {
     works <- if (is.symbol(code)) is_printed else !is_inert(code)
     list(works = works, can_work = works)
   }
+}
+
+# `if (a) return(); b` guards `b` as `if (a) return() else b` would.
+with_returns_as_guards <- function(statements) {
+  returns <- function(code) {
+    is_guard_candidate(code) && length(code) == 3L &&
+      is_call_of(last_steps(code[[3L]])[[1L]], "return")
+  }
+  at <- Position(returns, statements)
+  if (is.na(at) || at == length(statements)) return(statements)
+  statements[[at]][[4L]] <- as_block(statements[-seq_len(at)])
+  statements[seq_len(at)]
+}
+
+# Loops and with_*() run their last argument. Watching slows a hot loop, so it takes a probe.
+encloses_probe <- function(code) {
+  isTRUE(grepl("^(for|while|with_.+)$", call_name(code))) && length(code) > 2L &&
+    any(vapply(find_calls(code, "if"), function(guard) any(all.names(guard[[2L]]) %in% probes), NA))
 }
 
 is_guard_candidate <- function(code) {
@@ -99,7 +119,8 @@ is_wrapper <- function(code) {
 survey_if <- function(code, found, is_printed) {
   condition <- code[[2L]][[3L]]
   bodies <- list(code[[3L]], if (length(code) > 3L) code[[4L]])
-  available <- available_branch(inline_probes(condition, found$script))
+  meaning <- inline_probes(condition, found$script)
+  available <- available_branch(meaning)
   branches <- lapply(1:2, function(side) {
     branch <- survey(bodies[[side]], found, is_printed)
     # `if (wrong) stop()` is a check that passed, not code that was left out.
@@ -115,6 +136,7 @@ survey_if <- function(code, found, is_printed) {
     found$guards[[length(found$guards) + 1L]] <- list(
       id = as.integer(substring(code[[2L]][[2L]], nchar(guard_prefix) + 1L)),
       condition = shorten(unmarked(paste(trimws(deparse(condition)), collapse = " ")), 200L),
+      packages = as.list(unlist(lapply(find_calls(meaning, package_probes), strings_in))),
       when_true = branch(1L), when_false = branch(2L)
     )
     list(works = FALSE, can_work = TRUE)

@@ -18,7 +18,8 @@ inert <- c(
   "getRversion", "message", "cat", "writeLines", "warning", "paste", "paste0", "sprintf",
   "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "try", "invisible",
   "c", "all", "any", "isTRUE", "isFALSE", "identical", "nzchar", "length", "rownames", "is.null",
-  "context", "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
+  "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
+  "context", "knit_exit",
   "{", "(", "if", "<-", "<<-", "=", "!", "&&", "||", "&", "|", "==", "!=", "<", ">", "<=", ">=",
   "%in%", "$", "[", "[["
 )

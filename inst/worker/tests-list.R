@@ -60,7 +60,7 @@ staged_units <- function(batch) {
   names(scripts) <- files
 
   suites <- find_suites(scripts, stage, batch)
-  taken <- unlist(lapply(suites, function(suite) c(suite$drivers, suite$units)))
+  taken <- unlist(lapply(suites, scripts_taken_by))
   plain <- setdiff(files, taken)
   plain <- unname(Map(plain_test_unit, plain, scripts[plain], list(batch)))
   c(unname(broken), plain, unlist(lapply(suites, suite_units, batch), recursive = FALSE))
@@ -78,11 +78,20 @@ plain_test_unit <- function(file, code, batch) {
   unit <- script_unit(
     file, if (identical(statements, expression())) "invisible()" else code,
     attaches_itself = attaches(statements, batch$package),
-    only_defines = !is.null(statements) && all(vapply(statements, is_definition, NA)),
+    only_defines = !is.null(statements) && only_defines(statements),
     output_file = if (has_saved_output) file.path("tests", sub("[.]save$", "", saved))
   )
   unit$private <- c(unit$private, saved_output = saved, is_compared = has_saved_output)
   unit
+}
+
+# Where test functions are defined and never used, the other assignments only serve them.
+only_defines <- function(statements) {
+  is_assignment <- vapply(statements, is_call_of, NA, c("<-", "="))
+  functions <- Filter(function(code) is_call_of(code[[3L]], "function"), statements[is_assignment])
+  tests <- grep("^test", vapply(functions, function(code) deparse1(code[[2L]]), ""), value = TRUE)
+  has_idle_tests <- length(tests) > 0L && sum(all.names(statements) %in% tests) == length(tests)
+  all(vapply(statements, is_definition, NA) | is_assignment & has_idle_tests)
 }
 
 # Runs the .Rin files, which write scripts. Returns a unit for each script that was not written.

@@ -63,8 +63,8 @@ serve_files <- function(files, run_file) {
     own_work(begin_unit(the$batch$units[[command$numbers + 1L]]))
     list2env(driver, the$unit)
   }
-  # The rest of the driver, and the suite's teardown, run before R exits.
-  the$is_leaving <- TRUE
+  # The suite's teardown and the rest of the driver are observed like a unit.
+  own_work(begin_unit(list()))
 }
 
 run_driven_file <- function(file, run_file) {

@@ -22,21 +22,20 @@ watch_testthat <- function() {
 
 # test_check(), test_dir() and test_file() all end in test_files(), with the filter applied.
 run_testthat_files <- function(original, test_dir, test_paths, reporter, parallel = FALSE,
-                               load_package = "none", stop_on_failure = FALSE,
-                               stop_on_warning = FALSE, ...) {
+                               load_package = "none", stop_on_failure = FALSE, ...) {
   if (is_driven()) {
     if (!is_units_suite(test_dir, test_paths)) return(structure(list(), class = "testthat_results"))
     the$testthat_files <- test_paths
     test_dir <- suite_folder()
     test_paths <- test_paths[[1L]]
-    stop_on_failure <- stop_on_warning <- FALSE
+    stop_on_failure <- FALSE
   } else {
     start_cases()
   }
   original(
     test_dir = outside_library(test_dir), test_paths = test_paths, reporter = case_reporter(),
     load_package = sub("source", "installed", load_package[[1L]]),
-    stop_on_failure = stop_on_failure, stop_on_warning = stop_on_warning, ...
+    stop_on_failure = stop_on_failure, ...
   )
 }
 

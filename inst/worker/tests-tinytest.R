@@ -15,6 +15,10 @@ watch_tinytest <- function() {
       run_tinytest_suite(dir, pattern, at_home = at_home, ...)
     }
   })
+  if (!is_driven()) {
+    expectations <- grep("^expect_", getNamespaceExports("tinytest"), value = TRUE)
+    for (name in expectations) intercept("tinytest", name, keeping_result)
+  }
   # A file's results are kept in what output() returns, and would be lost with it on an error.
   new_output <- get("output", asNamespace("tinytest"))
   replace_binding("output", asNamespace("tinytest"), function() {
@@ -24,14 +28,33 @@ watch_tinytest <- function() {
   })
 }
 
+# In a plain script, a failed expectation is only a value that may get printed.
+keeping_result <- function(expectation) {
+  function(...) {
+    result <- as_test(expectation(...))
+    the$unit$loose_results <- c(the$unit$loose_results, list(result))
+    result
+  }
+}
+
+# A script that assigns a result is going to look at it.
+add_loose_results <- function(unit, expression) {
+  results <- lapply(unit$loose_results, `attr<-`, "call", expression)
+  unit$loose_results <- NULL
+  if (length(results) && !is_call_of(expression, c("<-", "="))) add_tinytest_results(results)
+}
+
 run_tinytest_suite <- function(folder, pattern, ..., verbose = NULL) {
   files <- list.files(suite_folder(), pattern)
+  results <- list()
   if (is_units_suite(folder, files)) {
     back <- setwd(suite_folder())
     on.exit(setwd(back))
-    serve_files(files, function(file) run_tinytest_file(file, ..., verbose = 0))
+    serve_files(files, function(file) {
+      results <<- c(results, unclass(run_tinytest_file(file, ..., verbose = 0)))
+    })
   }
-  structure(list(), class = "tinytests", duration = 0)
+  structure(results, class = "tinytests", duration = 0)
 }
 
 run_tinytest_file <- function(file, ...) {
@@ -53,7 +76,7 @@ add_tinytest_output <- function(output) {
 
 add_tinytest_results <- function(results) {
   name <- paste(trimws(deparse(attr(results[[1L]], "call"), 200L, nlines = 2L)), collapse = " ")
-  case <- new_case(name, attr(results[[1L]], "fst"))
+  case <- new_case(unmarked(name), attr(results[[1L]], "fst"))
   for (result in results) {
     notes <- c(attr(result, "diff"), attr(result, "info"))
     if (isFALSE(result)) {

@@ -14,7 +14,8 @@ on_condition <- function(condition) {
   unit <- the$unit
   if (is.null(unit) || is_forked()) return()
   # stop() halts on any condition. An error that is only signalled lets the code go on.
-  is_raised <- identical(sys.function(-1L), stop) && is.null(unit$signalled)
+  # rlang signals its error, and then halts on an empty stand-in.
+  is_raised <- identical(sys.function(-1L), stop) && !inherits(condition, "rlang_error")
   if (inherits(condition, "error") || is_raised) {
     if (is.null(unit$signalled)) unit$own_error_option <- getOption("error")
     unit$signalled <- condition
@@ -39,7 +40,7 @@ on_top_level_error <- function() {
 leave_error_to_unit <- function(unit) {
   option <- unit$own_error_option
   if (is.null(unit$handled_error)) unit$handled_error <- describe_top_level_error(unit$signalled)
-  after_expression(NULL, NULL)
+  after_expression(NULL)
   eval(option, globalenv())
 }
 
@@ -54,11 +55,10 @@ skip_rest_of_unit <- function() {
   TRUE
 }
 
-after_expression <- function(expression, value, ...) {
+after_expression <- function(expression, ...) {
   unit <- the$unit
   if (is.null(unit) || identical(expression, quote(.valpack_next()))) return(TRUE)
-  # In a plain script, a failed tinytest expectation is only a value that gets printed.
-  if (inherits(value, "tinytest") && the$batch$type == "tests") add_tinytest_results(list(value))
+  add_loose_results(unit, expression)
   if (!is.null(getOption("error"))) unit$outlives_errors <- TRUE
   if (!is.null(unit$signalled)) options(error = unit$own_error_option)
   unit$expressions_done <- unit$expressions_done + 1L

@@ -17,8 +17,10 @@ vignette_unit <- function(name, script, document, batch) {
   is_withheld <- vapply(chunks, function(chunk) isFALSE(chunk$options[["eval"]]), NA)
   defaults <- list()
   code <- character()
+  may_have_exited <- FALSE
   for (chunk in chunks[!is_withheld]) {
-    code <- c(code, chunk_code(chunk, c(chunk$options, defaults)))
+    code <- c(code, chunk_code(chunk, c(chunk$options, defaults), may_have_exited))
+    may_have_exited <- may_have_exited || "knit_exit" %in% all.names(chunk$statements)
     defaults <- c(defaults_set_in(chunk$statements), defaults)
   }
   code <- paste(code, collapse = "\n")
@@ -60,19 +62,27 @@ defaults_set_in <- function(statements) {
   set
 }
 
-# The extracted code has lost what `eval` and `error` meant, so they are put back as R code.
-chunk_code <- function(chunk, options) {
+# The extracted code has lost what `eval`, `error` and knit_exit() meant, so they are put back.
+chunk_code <- function(chunk, options, may_have_exited) {
   is_true <- function(option) isTRUE(option) || identical(option, as.symbol("T"))
   code <- chunk$lines
   if (!length(chunk$statements)) return(code)
-  if (is_true(options[["error"]])) {
-    statements <- attr(parse(text = code, keep.source = TRUE, encoding = "UTF-8"), "srcref")
-    statements <- vapply(statements, function(one) paste(as.character(one), collapse = "\n"), "")
-    code <- sprintf("try(withAutoprint({\n%s\n}))", statements)
-  }
   condition <- options[["eval"]]
-  if (is.null(condition) || is_true(condition)) return(code)
-  c(sprintf("if (any(as.logical(%s))) withAutoprint({", deparse1(condition, "\n")), code, "})")
+  indexes <- if (all(all.names(condition) %in% c(":", "c", "-", "("))) eval(condition)
+  if (is.numeric(indexes) || is_true(options[["error"]])) {
+    statements <- attr(parse(text = code, keep.source = TRUE, encoding = "UTF-8"), "srcref")
+    code <- vapply(statements, function(one) paste(as.character(one), collapse = "\n"), "")
+    if (is.numeric(indexes)) code <- code[intersect(seq_along(code), seq_along(code)[indexes])]
+    if (is_true(options[["error"]])) code <- sprintf("try(withAutoprint({\n%s\n}))", code)
+  }
+  conditions <- c(
+    if (may_have_exited) "is.null(knitr:::.knitEnv$terminate)",
+    if (is.language(condition) && !is_true(condition) && is.null(indexes)) {
+      sprintf("any(as.logical(%s))", deparse1(condition, "\n"))
+    }
+  )
+  if (is.null(conditions)) return(code)
+  c(sprintf("if (%s) withAutoprint({", paste(conditions, collapse = " && ")), code, "})")
 }
 
 # Chunks in other languages, child documents, parameters and `purl = FALSE` are not extracted.

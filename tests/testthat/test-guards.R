@@ -19,6 +19,11 @@ test_that("code behind a false guard is never a pass", {
         negated = "if (!interactive()) print('needs a console') else twice(1)",
         nested = "if (require(stats)) { if (interactive()) twice(1) }",
         wrapped = "suppressWarnings(local({ if (interactive()) twice(1) }))",
+        caught = "tryCatch({ if (interactive()) twice(1) }, error = identity)",
+        looped = "for (i in 1:2) if (interactive()) twice(i)",
+        with = "withr::with_options(list(a = 1), if (interactive()) twice(1))",
+        returns = "local({ if (!interactive()) return(); twice(1) })",
+        spread = "if # why\n(interactive()) twice(1)",
         assigned = "answer <- if (interactive()) twice(1)",
         notice_only = "if(interactive()) cat('if (x)') # if (y)",
         examples_if = "\\dontshow{if (has_feature()) withAutoprint(\\{}\ntwice(1)\n\\dontshow{\\})}"
@@ -65,6 +70,7 @@ test_that("an error is a skip only if an absent suggestion caused it", {
       "wrapped <- function() if (!has_it()) rlang::abort('install the extra')",
       "falls_back <- function() if (has_it()) 1 else sqrt(4)",
       "buggy <- function() { x <- falls_back(); if (x != 1) stop('a real defect') }",
+      "typo <- function() no_such_function()",
       "cached <- function() if (!.state$has_it) stop('this needs absentOne.')",
       ".state <- new.env(); .onLoad <- function(...) .state$has_it <- has_it()"
     ),
@@ -84,6 +90,7 @@ test_that("an error is a skip only if an absent suggestion caused it", {
       error = list(
         after_guard = c("if (requireNamespace('absentOne')) 1", "stop('unrelated')"),
         after_fallback = "buggy()",
+        own_typo = c("require(absentOne)", "typo()"),
         wrong_answer = "stopifnot(falls_back() == 1)",
         after_require = c("require(absentOne)", "stop('unrelated')"),
         undeclared = c("has_it()", "unnamed('neverDeclared')"),

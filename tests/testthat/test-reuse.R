@@ -7,19 +7,22 @@ test_that("only the packages that a change can affect run again", {
     write_package("loads", list(a = "below::twice(1)")),
     write_package("peeks", list(a = "system.file(package = 'peeked')")),
     write_package("waits", list(a = "1"), fields = list(Suggests = "notYet")),
+    write_package("spawns", fields = list(Suggests = "below"), list(
+      a = "system2(file.path(R.home('bin'), 'Rscript'), '-e below::twice')"
+    )),
     write_package("fails", list(a = "stop()"))
   ))
-  packages <- c("imports", "loads", "peeks", "waits", "fails")
+  packages <- c("imports", "loads", "peeks", "waits", "spawns", "fails")
   first <- record(packages, lib)
   bundle <- bundle_of(first)
   again <- function(...) record(packages, lib, reuse = bundle, ...)
 
   second <- again()
-  expect_equal(reused_packages(second), packages[1:4])
-  expect_equal(second$details$started[1:4], first$details$started[1:4])
+  expect_equal(reused_packages(second), packages[1:5])
+  expect_equal(second$details$started[1:5], first$details$started[1:5])
   expect_equal(oq_log(second, "loads", "a"), oq_log(first, "loads", "a"))
-  expect_output(print(second), "4 packages are reused")
-  expect_equal(reused_packages(record(packages, lib, reuse = second)), packages[1:4])
+  expect_output(print(second), "5 packages are reused")
+  expect_equal(reused_packages(record(packages, lib, reuse = second)), packages[1:5])
   expect_length(reused_packages(again(donttest = TRUE)), 0L)
 
   cat("\n", file = file.path(lib, "below", "NAMESPACE"), append = TRUE)

@@ -3,10 +3,10 @@ test_that("a script is judged by its framework, whatever its exit status", {
   oq <- record_tests(list(
     "a-bare.R" = c("library(testthat)", "expect_equal(twice(1), 2)"),
     "b-bare.R" = c("library(testthat)", "expect_equal(twice(1), 3)"),
-    "c-tiny.R" = c("library(tinytest)", "expect_equal(twice(1), 3)", "expect_true(TRUE)"),
+    "c-tiny.R" = c("library(tinytest)", "for (i in 3:2) expect_equal(twice(1), i)"),
     "d-runit.R" = c(runit("good"), "q('no')"),
     "e-runit.R" = runit("none"),
-    "f-defines.R" = c("cases <- list(1:2, 'a')", "test_x <- function() stop('never')"),
+    "f-defines.R" = c("cases <- rnorm(3)", "test_x <- function() stop('never')"),
     "g-guarded.R" = "if (interactive()) twice(1)",
     "h-child.R" = "stopifnot(system2(file.path(R.home('bin'), 'Rscript'), '-e cases::twice') == 0)",
     "i-broken.Rin" = "stop('cannot write it')",
@@ -47,11 +47,13 @@ test_that("tinytest's results survive an error later in the file", {
       "inst/checks/test_a.R" = c("expect_true(FALSE)", "library(absentOne)"),
       "inst/checks/test_b.R" = c("for (i in 1:3) expect_true(TRUE)", "library(absentOne)"),
       "inst/checks/test_c.R" = c("expect_true(TRUE)", "stop('a defect')"),
+      "inst/extdata/x.txt" = "x",
+      "inst/checks/test_e.R" = "expect_equal(readLines('../extdata/x.txt'), 'x')",
       "inst/checks/test_d.R" = "expect_equal_to_reference(1, 'new.rds')"
     )
   )
-  expect_equal(oq$details$reason, c("assertion", "partial", "error", "no_assertions"))
-  expect_equal(oq$cases$passed, c(0L, 3L, 1L, 0L))
+  expect_equal(oq$details$reason, c("assertion", "partial", "error", "no_assertions", "completed"))
+  expect_equal(oq$cases$passed, c(0L, 3L, 1L, 0L, 1L))
 })
 
 test_that("suites as Debian installs them are understood, and the library stays as it is", {

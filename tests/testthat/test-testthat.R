@@ -20,7 +20,7 @@ test_that("each test is a case, with testthat's counts", {
     status = c("pass", "fail", "skip", "pass", "pass"), passed = c(2L, 1L, 0L, 1L, 1L),
     failed = c(0L, 2L, 0L, 0L, 0L), skipped = c(0L, 0L, 1L, 0L, 0L), line = c(1:4, NA)
   ))
-  expect_match(oq_log(oq, "cases", "testthat/test-a.R"), "failure: twice", all = FALSE)
+  expect_match(oq_log(oq, "cases", "testthat/test-a.R"), "failure: .*twice", all = FALSE)
 })
 
 test_that("what was not compared, or not run, is not a passed assertion", {
@@ -81,6 +81,31 @@ test_that("a driver that fails or declines runs no file", {
   expect_equal(reason_with("if (interactive()) testthat::test_check('cases')"), "guard")
   expect_equal(reason_with("stop('broken'); testthat::test_check('cases')"), "error")
   expect_equal(reason_with("testthat::test_package('cases')"), "completed")
+})
+
+test_that("a driver or a teardown that fails after passing files gets a row", {
+  good <- list("testthat/test-a.R" = a_test("expect_true(TRUE)"))
+  driver <- "testthat::test_check('cases')"
+  for (files in list(
+    list("testthat.R" = c(driver, "stop('afterwards')")),
+    list("testthat.R" = driver, "testthat/teardown.R" = "stop('afterwards')")
+  )) {
+    oq <- record_tests(c(good, files))
+    expect_equal(by_unit(oq, "status"), c("(driver)" = "fail", "testthat/test-a.R" = "pass"))
+    expect_match(oq$results$message[[1]], "afterwards")
+  }
+  oq <- record_tests(list("testthat.R" = c("stopifnot(twice(1) == 3)", driver)))
+  expect_equal(by_unit(oq, "status"), c("testthat.R" = "fail"))
+})
+
+test_that("drivers that share out the files do not share a process", {
+  oq <- record_tests(list(
+    "a.R" = c("options(mode = 'a')", "testthat::test_check('cases', filter = 'a')"),
+    "b.R" = "testthat::test_check('cases', filter = 'a', invert = TRUE)",
+    "testthat/test-a.R" = a_test("expect_equal(getOption('mode'), 'a')"),
+    "testthat/test-b.R" = a_test("expect_null(getOption('mode'))")
+  ))
+  expect_equal(oq$results$status, c("pass", "pass"))
 })
 
 test_that("suites run without a driver, and not_cran is ours alone to set", {

@@ -26,6 +26,8 @@ test_that("no way of reaching the top level with an error is a pass", {
       no_handlers = c("globalCallingHandlers(NULL)", "stop('without handlers')"),
       no_callbacks = c("removeTaskCallback(1)", "stop('without callbacks')"),
       in_cleanup = "(function() { on.exit(stop('second')); stop('first') })()",
+      browsed = "(function() { browser(); stop('after the browser') })()",
+      debugged = c("g <- function() { 1; stop('debugged') }", "debug(g)", "g()"),
       dangling = "x <- 1 +",
       unclosed = "twice(1,",
       sunk = "sink(file(tempfile(), 'w'), type = 'message'); stop('behind a sink')",

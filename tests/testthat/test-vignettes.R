@@ -4,6 +4,8 @@ test_that("a vignette's code runs as its chunk options meant", {
   scripts <- list(
     completed = chunk("", "stopifnot(twice(1) == 2, readLines('beside.txt') == 'here')"),
     completed = chunk("shows-error, error=TRUE", "stop('shown')", "x <- 1", chunk("", "x")),
+    completed = chunk("eval = -2", "twice(1)", tripwire),
+    guard = chunk("", "knitr::knit_exit()", chunk("later", tripwire)),
     error = chunk("", "stop('a defect')"),
     dontrun = chunk("a, eval=FALSE", tripwire),
     no_code = "# only a comment",
@@ -12,7 +14,7 @@ test_that("a vignette's code runs as its chunk options meant", {
     partial = chunk("", "twice(1)", chunk("eval = F", paste("#", tripwire))),
     not_reached = chunk("", "read.csv('not-installed.csv')")
   )
-  stems <- sprintf("v%d", seq_along(scripts))
+  stems <- sprintf("v%02d", seq_along(scripts))
   document <- c("%\\VignetteEngine{utils::Sweave}", "%\\VignetteIndexEntry{A}")
   lib <- install_package("cases", fields = list(Suggests = "absentOne"), files = c(
     stats::setNames(scripts, sprintf("inst/doc/%s.R", stems)),

@@ -7,11 +7,11 @@ use crate::child::Child;
 use crate::dialogue::{Answer, ask, exceeded};
 use crate::error::AtPath;
 use crate::inventory::Dependency;
-use crate::journal::{self, Attempt, Entry, Suite};
+use crate::journal::{self, Attempt, Entry, Row, Suite};
 use crate::listing::{Code, Listing, Origin};
 use crate::log::Log;
 use crate::observation::Ending;
-use crate::record::LOAD_ROW;
+use crate::record::{DRIVER_ROW, LOAD_ROW};
 use crate::request::{BatchId, Package};
 use crate::run::{Flow, Shared};
 use crate::schedule::{LaneId, Outcome, Step, Task};
@@ -41,6 +41,14 @@ struct Turn {
     step: Step,
 }
 
+/// A process that lives on after a unit.
+struct Kept<'a> {
+    child: Child,
+    code: &'a Code,
+    turn: Turn,
+    had_failure: bool,
+}
+
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Shared, slot: usize) -> Self {
         Self { run, slot, workplace: Workplace::new(&run.launch, slot), clerk: None }
@@ -53,6 +61,7 @@ impl<'a> Executor<'a> {
                 Task::Lane(batch, lane, listing) => {
                     self.clerk = None;
                     self.run_lane(batch, lane, &listing)?;
+                    self.run.with_batch(batch, |state, _| state.close(lane))?;
                     self.workplace.end_lane();
                 }
             }
@@ -71,17 +80,17 @@ impl<'a> Executor<'a> {
     }
 
     fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
-        let mut kept: Option<(Child, &Code)> = None;
+        let mut kept: Option<Kept> = None;
         while let Some(step) = self.run.with_batch(batch, |state, now| state.next(lane, now))? {
             let turn = Turn { batch, lane, step };
             let unit = &listing.units[step.unit];
             let code = unit.code().expect("only code is scheduled");
-            let mut child = match kept.take() {
-                Some((child, earlier)) if earlier.group == code.group => child,
+            let (mut child, had_failure) = match kept.take() {
+                Some(kept) if kept.code.group == code.group => (kept.child, kept.had_failure),
                 other => {
-                    self.dismiss(other.map(|(child, _)| child))?;
+                    other.map_or(Ok(()), |kept| self.finish(kept, &listing.absent_suggests))?;
                     let Some(child) = self.start(turn, !code.attaches_itself)? else { continue };
-                    child
+                    (child, false)
                 }
             };
 
@@ -97,22 +106,45 @@ impl<'a> Executor<'a> {
             }
             self.file(turn, &unit.name, &verdict, cases, &answer)?;
 
+            let had_failure = had_failure || verdict.status() == Status::Fail;
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
             self.run.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             if survived {
-                kept = Some((child, code));
+                kept = Some(Kept { child, code, turn, had_failure });
             } else {
                 self.dismiss(is_alive.then_some(child))?;
             }
         }
-        self.dismiss(kept.map(|(child, _)| child))
+        kept.map_or(Ok(()), |kept| self.finish(kept, &listing.absent_suggests))
+    }
+
+    /// Lets a driver run to its end. If it fails there, and not because of a file that has failed,
+    /// it gets a row.
+    fn finish(
+        &self,
+        Kept { mut child, code, turn, had_failure }: Kept,
+        absent: &[String],
+    ) -> Flow<()> {
+        if !code.driven {
+            return self.dismiss(Some(child));
+        }
+        let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
+        let answer = ask(&mut child, "exit", limit)?;
+        self.record_uses(turn.batch, &answer)?;
+        let (verdict, cases) = judge::attempt(&Code::default(), absent, &answer.seen);
+        if verdict.status() == Status::Fail && !had_failure || verdict.reason == Reason::Timeout {
+            let attempt = Some(self.file_extra(turn, DRIVER_ROW, &verdict, cases, &answer)?);
+            let row = Row { batch: turn.batch, unit: DRIVER_ROW.into(), verdict, attempt };
+            self.run.append(Entry::Row(row))?;
+        }
+        self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
     }
 
     /// Gets a new process ready. If that fails, the batch is told.
     fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
-        let Turn { batch, lane, step } = turn;
+        let Turn { batch, lane, .. } = turn;
         let mut child = self.run.or_fail(self.workplace.runner())?;
         let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
         let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
@@ -125,9 +157,7 @@ impl<'a> Executor<'a> {
             return Ok(Some(child));
         }
         let verdict = judge::failed_attach(&answer.seen);
-        let attempt = self.run.with_batch(batch, |state, _| state.count_failed_attach())?;
-        let turn = Turn { step: Step { attempt, ..step }, ..turn };
-        self.file(turn, LOAD_ROW, &verdict, Vec::new(), &answer)?;
+        self.file_extra(turn, LOAD_ROW, &verdict, Vec::new(), &answer)?;
         self.run.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
     }
@@ -210,6 +240,20 @@ impl<'a> Executor<'a> {
 
     fn budget_expired(&self, turn: Turn) -> Flow<Option<String>> {
         self.run.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
+    }
+
+    /// Files an attempt of a row that is not a unit, and returns its number.
+    fn file_extra(
+        &self,
+        turn: Turn,
+        row: &str,
+        verdict: &Verdict,
+        cases: Vec<Case>,
+        answer: &Answer,
+    ) -> Flow<u32> {
+        let attempt = self.run.with_batch(turn.batch, |state, _| state.count_extra_attempt())?;
+        let turn = Turn { step: Step { attempt, ..turn.step }, ..turn };
+        self.file(turn, row, verdict, cases, answer).map(|()| attempt)
     }
 
     fn file(

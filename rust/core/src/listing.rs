@@ -80,6 +80,8 @@ pub struct Code {
 pub struct Guard {
     pub id: u32,
     pub condition: String,
+    /// The packages that the condition asks for by name.
+    pub packages: Vec<String>,
     pub when_true: Branch,
     pub when_false: Branch,
 }

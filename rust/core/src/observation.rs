@@ -95,7 +95,7 @@ pub struct SeenError {
     /// Packages that the condition object gives as missing, or whose absence the `if` around
     /// the `stop()` tested.
     pub lacks: Vec<String>,
-    /// R could not find a function or an object.
+    /// R could not find a function or an object that the unit names.
     pub unbound_name: bool,
     /// What a vignette needed that is not installed with its code.
     pub missing_input: Option<String>,

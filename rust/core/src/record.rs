@@ -11,6 +11,8 @@ use crate::verdict::{Reason, Verdict};
 
 /// The row of a package that cannot be attached.
 pub const LOAD_ROW: &str = "(load)";
+/// The row of a driver that fails after its files have run.
+pub const DRIVER_ROW: &str = "(driver)";
 /// The row that stands for a batch whose units are not known.
 pub const UNLISTED_ROW: &str = "(unlisted)";
 
@@ -129,10 +131,11 @@ impl Record {
     }
 
     pub fn units<'a>(&'a self, batch: &'a BatchRecord) -> impl Iterator<Item = UnitRecord<'a>> {
-        let load = batch.rows.contains_key(LOAD_ROW).then_some(LOAD_ROW);
+        let extra =
+            [DRIVER_ROW, LOAD_ROW].into_iter().filter(|&name| batch.rows.contains_key(name));
         let unlisted = batch.units.is_none().then_some(UNLISTED_ROW);
         let listed = batch.units.iter().flatten().map(String::as_str);
-        load.into_iter().chain(unlisted).chain(listed).map(|name| {
+        extra.chain(unlisted).chain(listed).map(|name| {
             let attempts = batch.attempts_at(name);
             let (verdict, shown) = match batch.rows.get(name) {
                 Some(row) => {

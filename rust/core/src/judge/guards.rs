@@ -7,15 +7,15 @@ use crate::verdict::{Reason, Verdict};
 
 pub fn reached_end(code: &Code, absent: &[String], account: &Account) -> Verdict {
     let mut worked = code.works;
-    let mut unrun = Vec::new();
+    let (mut unrun, mut asked_for) = (Vec::new(), account.not_found.clone());
     for guard in &code.guards {
         let was_true = account.true_guards.contains(&guard.id);
         let was_false = account.false_guards.contains(&guard.id);
         worked |= was_true && guard.when_true.works || was_false && guard.when_false.works;
-        if was_false && !was_true && guard.when_true.missed {
-            unrun.push(format!("`{}` was false", guard.condition));
-        } else if was_true && !was_false && guard.when_false.missed {
-            unrun.push(format!("`{}` was true", guard.condition));
+        let missed = if was_true { guard.when_false.missed } else { guard.when_true.missed };
+        if was_true != was_false && missed {
+            unrun.push(format!("`{}` was {was_true}", guard.condition));
+            asked_for.extend_from_slice(&guard.packages);
         }
     }
     if let Some(error) = &account.handled_error {
@@ -27,7 +27,7 @@ pub fn reached_end(code: &Code, absent: &[String], account: &Account) -> Verdict
     }
     unrun.dedup();
     let guarded = !unrun.is_empty();
-    let missing = among(&account.not_found, absent).filter(|_| guarded);
+    let missing = among(&asked_for, absent).filter(|_| guarded);
     unrun.extend(code.withheld.iter().map(|place| format!("there is code inside {place}")));
     if unrun.is_empty() {
         return Verdict::new(Reason::Completed, "Ran to its end.");

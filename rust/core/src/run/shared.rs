@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use crate::child::Launch;
 use crate::error::{Error, Result};
-use crate::inventory::{Dependency, Inventory};
+use crate::inventory::{Dependency, Inventory, closure};
 use crate::journal::{self, Entry, Journal, Row, Suite};
 use crate::listing::Listing;
-use crate::record::{BatchRecord, LOAD_ROW, Record, UNLISTED_ROW};
+use crate::record::{BatchRecord, DRIVER_ROW, LOAD_ROW, Record, UNLISTED_ROW};
 use crate::request::{BatchId, Request};
 use crate::schedule::{Batch, Queue, Task};
 use crate::verdict::{Counts, Verdict};
@@ -159,6 +159,8 @@ impl Shared {
         if dependencies.is_empty() {
             return Ok(());
         }
+        let dependencies =
+            Vec::from_iter(closure(dependencies, |one| self.inventory.requires(one)));
         dependencies.iter().try_for_each(|one| self.record_identity(one))?;
         self.update(|state| {
             state.uses.entry(batch).or_default().extend(dependencies.iter().cloned());
@@ -269,7 +271,8 @@ impl State {
 
     fn count(&mut self, row: &Row) {
         self.progress.counts.add(row.verdict.status());
-        self.units += usize::from([LOAD_ROW, UNLISTED_ROW].contains(&row.unit.as_str()));
+        self.units +=
+            usize::from([DRIVER_ROW, LOAD_ROW, UNLISTED_ROW].contains(&row.unit.as_str()));
     }
 
     fn write_rows(&mut self, id: BatchId) -> Result<()> {

@@ -9,7 +9,7 @@ use super::progress::{Finding, Progress, Runnable};
 use crate::journal::{Role, Row};
 use crate::judge;
 use crate::listing::Listing;
-use crate::record::{BatchRecord, LOAD_ROW};
+use crate::record::{BatchRecord, DRIVER_ROW, LOAD_ROW};
 use crate::request::{BatchId, Limits};
 use crate::verdict::{Reason, Verdict};
 
@@ -52,7 +52,7 @@ pub struct Batch {
     pub is_attachable: bool,
     /// The package failed to attach beside another process of its own.
     must_run_singly: bool,
-    failed_attaches: u32,
+    extra_attempts: u32,
     /// The count and the total time of the attempts so far.
     finished: (u32, Duration),
     rows: Vec<Row>,
@@ -63,7 +63,8 @@ impl Batch {
     pub fn new(id: BatchId, listing: Listing, limits: Limits, earlier: &BatchRecord) -> Self {
         let listing = Arc::new(listing);
         let mut batch = Self { id, listing: listing.clone(), limits, ..Self::default() };
-        batch.failed_attaches = earlier.attempts_at(LOAD_ROW).len() as u32;
+        batch.extra_attempts =
+            (earlier.attempts_at(LOAD_ROW).len() + earlier.attempts_at(DRIVER_ROW).len()) as u32;
         for (index, unit) in listing.units.iter().enumerate() {
             let has_row = earlier.rows.contains_key(&unit.name);
             if let Some(code) = unit.code() {
@@ -154,7 +155,7 @@ impl Batch {
         self.lanes.insert(id, Lane::new(Purpose::First, back_half, now));
     }
 
-    /// The lane's next attempt. `None` closes the lane.
+    /// The lane's next attempt. After `None`, the lane is to be closed.
     pub fn next(&mut self, id: LaneId, now: Duration) -> Option<Step> {
         self.charge(now);
         if self.lane(id).todo.is_empty() {
@@ -163,10 +164,7 @@ impl Batch {
         if let Some(limit) = self.expired(id, now) {
             self.abandon_lane(id, &format!("{limit} had run out."));
         }
-        let Some(unit) = self.lane(id).todo.pop_front() else {
-            self.lanes.remove(&id);
-            return None;
-        };
+        let unit = self.lane(id).todo.pop_front()?;
         let lane = &self.lanes[&id];
         let in_order = lane
             .in_order_to
@@ -184,6 +182,10 @@ impl Batch {
         Some(Step { unit: index, role, attempt: attempts + 1 })
     }
 
+    pub fn close(&mut self, id: LaneId) {
+        self.lanes.remove(&id);
+    }
+
     /// Names the budget of this lane, if it has run out.
     pub fn expired(&mut self, id: LaneId, now: Duration) -> Option<String> {
         self.charge(now);
@@ -196,10 +198,10 @@ impl Batch {
         self.start_up.get_or_insert(start_up);
     }
 
-    /// Numbers the attempts of the `(load)` row.
-    pub fn count_failed_attach(&mut self) -> u32 {
-        self.failed_attaches += 1;
-        self.failed_attaches
+    /// Numbers the attempts of the rows that are not units.
+    pub fn count_extra_attempt(&mut self) -> u32 {
+        self.extra_attempts += 1;
+        self.extra_attempts
     }
 
     /// The lane's process ended, with this verdict, before it had the package attached.
@@ -224,7 +226,7 @@ impl Batch {
                 batch: self.id,
                 unit: LOAD_ROW.into(),
                 verdict,
-                attempt: Some(self.failed_attaches),
+                attempt: Some(self.extra_attempts),
             });
             self.abandon_lane(id, "the package could not be attached.");
         } else {

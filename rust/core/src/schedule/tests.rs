@@ -72,7 +72,10 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
                 batch.finished(core.lane, outcome);
             }
             if core.busy.is_none() {
-                let Some(step) = batch.next(core.lane, now) else { return false };
+                let Some(step) = batch.next(core.lane, now) else {
+                    batch.close(core.lane);
+                    return false;
+                };
                 batch.started_up(UNIT_TIME / 10);
                 core.busy = Some((now + UNIT_TIME, outcome(models[step.unit], &core.ran_here)));
                 core.ran_here.insert(step.unit);

@@ -32,5 +32,5 @@ read_code <- function(file, batch) {
   lines <- readLines(file, skipNul = TRUE)
   if (!all(validUTF8(lines))) lines <- iconv(lines, batch$encoding, "UTF-8", sub = "byte")
   Encoding(lines) <- "UTF-8"
-  sub("\\s+$", "", paste(lines, collapse = "\n"), perl = TRUE)
+  paste(lines, collapse = "\n")
 }

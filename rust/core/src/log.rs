@@ -60,7 +60,7 @@ impl Log {
 /// R echoes the script, so it also echoes what the worker added to the unit's code.
 fn without_markers(text: &str) -> String {
     static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\.valpack_if_\d+ <<- |(> \n)*[^\n]{0,2}\.valpack_next\(\)\n")
+        Regex::new(r"\.valpack_if_\d+ <<- |(> \n)?[^\n]{0,2}\.valpack_next\(\)\n")
             .expect("the pattern is valid")
     });
     MARKERS.replace_all(text, "").into_owned()

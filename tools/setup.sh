@@ -8,7 +8,7 @@ packages="cli rlang tibble whisker R6 glue"
 programs="R:r-base-core cc:gcc"
 tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite xml2"
 # Real packages that tests and benchmarks run.
-subjects="digest yaml data.table magrittr prettyunits stringr rpart"
+subjects="codetools digest yaml data.table magrittr prettyunits stringr rpart"
 case "$1" in
   demo) ;;
   test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;

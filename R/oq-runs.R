@@ -19,7 +19,9 @@
 oq_runs <- function(root = NULL) {
   root <- if (is.null(root)) runs_root() else absolute_path(check_string(root))
   dirs <- list.dirs(root, recursive = FALSE)
-  dirs <- normalizePath(dirs[file.exists(file.path(dirs, "journal.jsonl"))])
+  # A bundle has a journal too, and must never be pruned.
+  dirs <- Filter(Negate(is_bundle), dirs[file.exists(file.path(dirs, "journal.jsonl"))])
+  dirs <- normalizePath(dirs)
   columns <- c(
     engine(rs_inspect_runs, as.list(dirs)),
     list(dir = dirs, size = vapply(dirs, folder_size, 0))

@@ -67,3 +67,18 @@ test_that("suites as Debian installs them are understood, and the library stays 
   expect_equal(c(reasons$yaml, reasons$data.table), c("no_assertions", "no_suite"))
   expect_identical(library_state(paths), before)
 })
+
+test_that("whisker's scripts pass or fail as they do in plain R", {
+  tests <- system.file("tests", package = "whisker")
+  skip_if(tests == "")
+  oq <- record("whisker", types = "tests")
+  withr::local_dir(withr::local_tempdir())
+  in_plain_r <- function(file) {
+    arguments <- c("--default-packages=methods,utils,stats,whisker", file.path(tests, file))
+    rscript <- file.path(R.home("bin"), "Rscript")
+    status <- system2(rscript, arguments, stdout = FALSE, stderr = FALSE, env = "R_TESTS=")
+    if (status == 0L) "pass" else "fail"
+  }
+  expect_equal(by_unit(oq, "status"), vapply(oq$results$unit, in_plain_r, ""))
+  expect_gt(sum(oq$cases$passed), 100L)
+})

@@ -13,8 +13,8 @@ watch_top_level <- function() {
 on_condition <- function(condition) {
   unit <- the$unit
   if (is.null(unit) || is_forked()) return()
-  # stop() halts on any condition. An error that is only signalled lets the code go on.
-  # rlang signals its error, and then halts on an empty stand-in.
+  # stop() halts on any condition, but rlang's is an empty stand-in for the error that it has just
+  # signalled. An error that is only signalled lets the code go on.
   is_raised <- identical(sys.function(-1L), stop) && !inherits(condition, "rlang_error")
   if (inherits(condition, "error") || is_raised) {
     if (is.null(unit$signalled)) unit$own_error_option <- getOption("error")

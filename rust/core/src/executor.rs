@@ -228,7 +228,7 @@ impl<'a> Executor<'a> {
         Ok(answer)
     }
 
-    /// Lets a process end in its own way, so that finalizers and teardown files can tidy up.
+    /// Lets a process end in its own way, so that its finalizers can tidy up.
     fn dismiss(&self, child: Option<Child>) -> Flow<()> {
         let Some(mut child) = child else { return Ok(()) };
         ask(&mut child, "exit", self.within(Some(TIME_TO_EXIT), "the time to exit")).map(drop)

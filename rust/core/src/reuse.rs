@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::error::{AtPath, Result};
 use crate::inventory::{Dependency, closure};
-use crate::journal::{Attempt, Entry};
+use crate::journal::{self, Attempt, Entry, Row};
 use crate::record::Record;
 use crate::request::{BatchId, Package, Request};
 use crate::verdict::Status;
@@ -65,17 +65,11 @@ pub fn carry_over(
         },
     ];
     for attempt in earlier.units(then).flat_map(|unit| unit.attempts) {
-        copy_log(&earlier.dir, dir, &attempt.log)?;
+        let log = earlier.dir.join(&attempt.log);
+        journal::put_log(dir, &attempt.log, &fs::read(&log).reading(&log)?)?;
         entries.push(Entry::Attempt(Attempt { batch, ..attempt.clone() }));
     }
     let rows = earlier.units(then).filter_map(|unit| then.rows.get(unit.name));
-    entries.extend(rows.map(|row| Entry::Row(crate::journal::Row { batch, ..row.clone() })));
+    entries.extend(rows.map(|row| Entry::Row(Row { batch, ..row.clone() })));
     Ok(entries)
-}
-
-fn copy_log(from: &Path, to: &Path, log: &str) -> Result<()> {
-    let (source, target) = (from.join(log), to.join(log));
-    let text = fs::read(&source).reading(&source)?;
-    fs::create_dir_all(target.parent().unwrap_or(to)).writing(&target)?;
-    fs::write(&target, text).writing(&target)
 }

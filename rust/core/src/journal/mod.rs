@@ -178,10 +178,15 @@ pub fn write_log(dir: &Path, folder: &str, stem: &str, text: &str) -> Result<Str
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let stem: String = stem.chars().take(120).map(|c| if is_plain(c) { c } else { '_' }).collect();
     let relative = format!("{LOGS}/{folder}/{stem}.log");
-    let (parent, path) = (dir.join(LOGS).join(folder), dir.join(&relative));
-    fs::create_dir_all(&parent).writing(&parent)?;
-    fs::write(&path, text).writing(&path)?;
-    Ok(relative)
+    put_log(dir, &relative, text.as_bytes()).map(|()| relative)
+}
+
+/// `log` is a path within the run's folder.
+pub fn put_log(dir: &Path, log: &str, bytes: &[u8]) -> Result<()> {
+    let path = dir.join(log);
+    let parent = path.parent().unwrap_or(dir);
+    fs::create_dir_all(parent).writing(parent)?;
+    fs::write(&path, bytes).writing(&path)
 }
 
 pub fn read(dir: &Path) -> Result<Vec<Entry>> {

@@ -81,7 +81,7 @@ check_bundle_path <- function(path) {
 # For the engine, a table is a list of rows and a vector is a list of items.
 as_plain_lists <- function(conclusion) {
   rows <- function(table) lapply(seq_len(nrow(table)), function(row) as.list(table[row, ]))
-  tables <- c("accepted", "skips")
+  tables <- c("accepted", "skips", "labels")
   vectors <- c("findings", "unexecuted")
   conclusion[tables] <- lapply(conclusion[tables], rows)
   conclusion[vectors] <- lapply(conclusion[vectors], as.list)

@@ -3,11 +3,14 @@
 #' Shows what changed from one qualification to the next. The result prints, and knits as a section.
 #'
 #' @param old,new Records, or the paths of bundles or runs.
-#' @return A list of class `valpack_comparison`, of three tibbles that hold only what differs:
+#' @return A list of class `valpack_comparison`, of four tibbles that hold only what differs:
 #' * `units`: `package`, `type`, `unit`, the `change`, the `old` and the `new` status, and the
 #'   latest `message`. A change is `"newly failing"` (also for a unit that is new), `"no longer
 #'   executed"`, `"fixed"`, `"newly executed"`, `"no longer judged"` (from `skip` to `harness`),
 #'   `"added"` or `"removed"`.
+#' * `labels`: the expectations whose label changed, in files that both records have: `package`,
+#'   `unit`, `case`, `description`, `line`, and the `old` and the `new` label, which is `NA` where
+#'   it did not run. Expectations are paired by their code and description, and then by order.
 #' * `packages`: `package`, the `change`, and the `old` and the `new` version. A change is
 #'   `"version"`, `"files"` (the same version with another fingerprint), `"added"` or `"removed"`.
 #'   Dependencies are included.
@@ -25,6 +28,7 @@ oq_compare <- function(old, new) {
   structure(
     list(
       units = compare_units(old$details, new$details),
+      labels = compare_labels(old, new),
       packages = compare_packages(old$packages, new$packages),
       environment = session_changes(old$session, new$session, fields)
     ),
@@ -59,6 +63,24 @@ compare_units <- function(old, new) {
     change = change, old = was, new = is, message = both$message
   )
   units[order(match(change, names(rules)), na.last = NA), ]
+}
+
+compare_labels <- function(old, new) {
+  files <- intersect(unit_keys(old$details), unit_keys(new$details))
+  keyed <- function(cases) {
+    cases <- cases[!is.na(cases$label) & unit_keys(cases) %in% files, ]
+    # Lines are no part of the key, since an edit further up moves them.
+    cases$key <- make.unique(paste(unit_keys(cases), cases$case, cases$description, "", sep = "\n"))
+    cases
+  }
+  old <- keyed(old$cases)
+  new <- keyed(new$cases)
+  both <- rbind(new, old[!old$key %in% new$key, ])
+  labels <- tibble::tibble(
+    both[c("package", "unit", "case", "description", "line")],
+    old = old$label[match(both$key, old$key)], new = new$label[match(both$key, new$key)]
+  )
+  labels[is.na(labels$old) | is.na(labels$new) | labels$old != labels$new, ]
 }
 
 compare_packages <- function(old, new) {
@@ -99,6 +121,9 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
     cli::rule(left = "valpack comparison"),
     if (!nrow(x$units)) "No unit changed.",
     unlist(units),
+    section("labels of expectations", printable(
+      sprintf("%s: %s", name_expectations(x$labels), old_to_new(x$labels))
+    )),
     section("packages", printable(
       sprintf("%s (%s): %s", x$packages$package, x$packages$change, old_to_new(x$packages))
     )),

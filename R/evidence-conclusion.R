@@ -31,9 +31,11 @@ conclude <- function(oq, accepted = NULL) {
     caveats(oq)
   )
   skips <- table(details$reason[details$status == "skip"])
+  labels <- count_labels(oq$cases$label)
   list(
     outcome = outcome, title = title, findings = findings, unexecuted = unexecuted,
     skips = tibble::tibble(reason = as.character(names(skips)), count = as.integer(skips)),
+    labels = tibble::tibble(label = as.character(names(labels)), count = unname(labels)),
     partial = sum(details$reason == "partial"),
     output_differs = sum(details$reason == "output_differs"),
     accepted = entries
@@ -52,6 +54,9 @@ unexecuted_packages <- function(oq) {
   setdiff(rows$package, rows$package[was_executed])
 }
 
+# The one label that has a meaning: wrong, and accepted for now. It passes, but never quietly.
+tolerated_label <- "bad"
+
 # What a reader must know that the counts do not show.
 caveats <- function(oq) {
   changed <- oq$packages$package[oq$packages$changed]
@@ -59,6 +64,10 @@ caveats <- function(oq) {
   c(
     if (!oq$session$finished) "The run did not finish.",
     if (length(changed)) sprintf("Changed during the run: %s.", toString(changed)),
+    counted(
+      sum(oq$cases$label %in% tolerated_label),
+      "{n} expectation{?s} passed with an outcome that is labelled bad."
+    ),
     counted(length(reused), "The rows of {n} package{?s} are reused from an earlier run.")
   )
 }

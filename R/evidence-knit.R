@@ -12,6 +12,7 @@ knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_n
     sprintf("**%s.** %s", conclusion$title, findings),
     markdown_list(c(describe_request(x$session), cli::ansi_strip(describe_counts(x))[1:3])),
     markdown_table(summary),
+    titled("Expectations by label", markdown_table(conclusion$labels)),
     titled("Packages with nothing executed", markdown_text(toString(conclusion$unexecuted))),
     titled("Failures", markdown_messages(rows_with("fail"))),
     titled("Not judged", markdown_messages(rows_with("harness"))),
@@ -26,6 +27,7 @@ knit_print.valpack_comparison <- function(x, ...) { # nolint: object_name_linter
     if (!nrow(x$units)) "No unit changed.",
     titled("Units", markdown_table(x$units[names(x$units) != "message"])),
     titled("New errors", markdown_messages(x$units[x$units$change == "newly failing", ])),
+    titled("Labels of expectations", markdown_table(x$labels)),
     titled("Packages", markdown_table(x$packages)),
     titled("Environment", markdown_table(x$environment))
   )

@@ -4,8 +4,8 @@
 #' without a verdict read as `harness`.
 #'
 #' `oq_resume()` runs those units, with the settings that the run was started with. It refuses if
-#' R, or any package or shared library that the run has used, has changed since. The time budgets
-#' start anew.
+#' R, the expectations, or any package or shared library that the run has used, has changed since.
+#' The time budgets start anew.
 #'
 #' @param path A run's folder or a bundle.
 #' @param dir A run's folder. The default is the last unfinished one of [oq_runs()].
@@ -34,6 +34,7 @@ oq_resume <- function(dir = NULL, ..., jobs = NULL, quiet = FALSE) {
   request$session$jobs <- check_jobs(jobs)
   scratch <- local_scratch()
   request$packages <- lapply(request$packages, with_recorded_source, scratch)
+  for (package in request$packages) refuse_changed_expectations(package, request$session)
   run <- engine(rs_run_resume, dir, new_launch(request, scratch))
   run_to_end(run, dir, request, quiet)
 }

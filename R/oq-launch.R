@@ -6,7 +6,7 @@ new_launch <- function(request, scratch) {
     lapply(settings$types, function(type) {
       list(
         package = package$name, version = package$version, path = package$path,
-        source = package$source, type = type
+        source = package$source, expectations_folder = package$expectations$path, type = type
       )
     })
   })

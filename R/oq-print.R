@@ -14,6 +14,7 @@ format.valpack_oq <- function(x, ...) {
     format(x$summary, ...),
     describe_rows(x$details, "fail", "Failures"),
     describe_rows(x$details, "harness", "Not judged"),
+    describe_tolerated(x$cases),
     describe_unexecuted(x)
   )
 }
@@ -42,9 +43,15 @@ describe_counts <- function(oq) {
       count("skip"), count("harness"),
       if (is.na(elapsed)) "unknown" else as_seconds(round(as.double(elapsed), 1L))
     ),
+    describe_labels(oq$cases$label),
     caveats(oq),
     if (differing > 0L) sprintf("passes whose output differs from the saved output: %d", differing)
   )
+}
+
+describe_labels <- function(labels) {
+  counts <- count_labels(labels)
+  if (length(counts)) printable(paste("expectations by label:", format_label_counts(counts)))
 }
 
 as_seconds <- function(seconds) {
@@ -66,6 +73,26 @@ describe_rows <- function(details, status, title, most = 5L) {
     ),
     if (nrow(rows) > most) sprintf("... and %d more in `$results`.", nrow(rows) - most)
   )
+}
+
+describe_tolerated <- function(cases, most = 5L) {
+  rows <- cases[cases$label %in% tolerated_label, ]
+  if (!nrow(rows)) return(NULL)
+  shown <- utils::head(rows, most)
+  c(
+    "",
+    cli::rule(left = "Tolerated, but labelled bad"),
+    rbind(
+      cli::style_bold(printable(name_expectations(shown))),
+      vapply(shown$observed, excerpt, "", USE.NAMES = FALSE)
+    ),
+    if (nrow(rows) > most) sprintf("... and %d more in `$cases`.", nrow(rows) - most)
+  )
+}
+
+name_expectations <- function(rows) {
+  names <- ifelse(is.na(rows$description), rows$case, rows$description)
+  sprintf("%s, %s, line %d, %s", rows$package, rows$unit, rows$line, names)
 }
 
 excerpt <- function(message, most = 6L) {

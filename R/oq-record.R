@@ -1,8 +1,8 @@
 #' Run the code of installed packages and record what happened
 #'
 #' Runs each package's examples, tests or vignettes in child R processes, as `R CMD check` would,
-#' and gives a verdict to every unit: each help topic, test file or vignette. Each verdict is
-#' written to disk as soon as it is known.
+#' or your own expectations of it, and gives a verdict to every unit: each help topic, file or
+#' vignette. Each verdict is written to disk as soon as it is known.
 #'
 #' @section Verdicts:
 #' * `pass`: the code ran to its end. That shows that it is reachable, not that its numbers are
@@ -17,7 +17,8 @@
 #' @param packages Names of installed packages.
 #' @param lib.loc The libraries in which to find `packages`. Their dependencies are looked for
 #'   there first, and then in [.libPaths()].
-#' @param types The kinds of evidence to collect: any of `"examples"`, `"tests"` and `"vignettes"`.
+#' @param types The kinds of evidence to collect: any of `"examples"`, `"tests"`, `"vignettes"` and
+#'   `"expectations"`.
 #' @param max_topics The most help topics to take from each package, counting those without
 #'   examples. Topics past the cap get no row.
 #' @param timeout Seconds for each package and type: the wall time of its processes, added up.
@@ -33,10 +34,12 @@
 #'   its name and version. They run against the installed package, which is not rebuilt.
 #' @param not_cran Whether tests run as they would away from CRAN: with `NOT_CRAN` set, and with
 #'   tinytest's `at_home`. The caller's own `NOT_CRAN` has no effect.
+#' @param expectations For the type `"expectations"`, a folder in which `<package>/*.R` are files of
+#'   [E()] calls. Each runs in a process of its own, with the package attached.
 #' @param reuse A bundle, a run's folder or a record. A package's rows are carried over from it if
 #'   nothing that they depend on has changed: its files, the packages and shared libraries that
-#'   its units loaded or looked for, its tests, R, the settings and valpack. Packages with a `fail`
-#'   or `harness` row always run again.
+#'   its units loaded or looked for, its tests and expectations, R, the settings and valpack.
+#'   Packages with a `fail` or `harness` row always run again.
 #' @param dir The folder for the journal and the logs. It must not hold a run already. The default
 #'   is a new folder under `tools::R_user_dir("valpack")`; see [oq_runs()].
 #' @param quiet Whether to hide the progress messages.
@@ -50,8 +53,8 @@
 #'   `log` (a file; see [oq_log()]) and `reused`.
 #' * `attempts`: every attempt at a unit, with its `role`.
 #' * `cases`: one row for each test inside a file. `passed`, `failed` and `skipped` count
-#'   assertions.
-#' * `suites`: where each package's tests came from: `origin`, `path` and `sha256`.
+#'   assertions. The row of an [E()] also has `label`, `description`, `expected` and `observed`.
+#' * `suites`: where each package's tests and expectations came from: `origin`, `path` and `sha256`.
 #' * `packages`: each package and dependency: `version`, `path`, `origin`, `built`, the `sha256` of
 #'   its files, and whether it was `requested` and whether it `changed` during the run.
 #'
@@ -65,7 +68,8 @@ oq_record <- function(packages,
                       lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
                       types = "examples", max_topics = NULL, timeout = 600, ...,
                       jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL,
-                      not_cran = FALSE, reuse = NULL, dir = NULL, quiet = FALSE) {
+                      not_cran = FALSE, expectations = NULL, reuse = NULL, dir = NULL,
+                      quiet = FALSE) {
   check_no_dots(...)
   check_flag(quiet)
   if (identical(unit_timeout, Inf)) unit_timeout <- NULL
@@ -78,19 +82,21 @@ oq_record <- function(packages,
     jobs = check_jobs(jobs),
     donttest = check_flag(donttest),
     sources = if (!is.null(sources)) check_sources(sources),
-    not_cran = check_flag(not_cran)
+    not_cran = check_flag(not_cran),
+    expectations = check_expectations(expectations, types)
   )
   packages <- locate_packages(check_strings(packages), settings$lib.loc)
   dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
   scratch <- local_scratch()
   if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
+  packages <- lapply(packages, with_expectations, settings$expectations)
   request <- new_request(packages, settings)
   reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
   run <- engine(rs_run_start, dir, request, new_launch(request, scratch), reuse)
   run_to_end(run, dir, request, quiet)
 }
 
-evidence_types <- c("examples", "tests", "vignettes")
+evidence_types <- c("examples", "tests", "vignettes", "expectations")
 
 check_jobs <- function(jobs) {
   if (!is.null(jobs)) return(check_count(jobs, most = 1024L))

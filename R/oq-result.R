@@ -52,7 +52,8 @@ attempts_columns <- list(
 )
 cases_columns <- list(
   package = "", type = "", unit = "", case = "", status = "", passed = 0L, failed = 0L,
-  skipped = 0L, message = "", line = 0L, elapsed = 0
+  skipped = 0L, message = "", line = 0L, elapsed = 0,
+  label = "", description = "", expected = "", observed = ""
 )
 packages_columns <- list(
   package = "", version = "", path = "", origin = "", built = "", sha256 = "",

@@ -31,8 +31,8 @@ without a verdict read as \code{harness}.
 }
 \details{
 \code{oq_resume()} runs those units, with the settings that the run was started with. It refuses if
-R, or any package or shared library that the run has used, has changed since. The time budgets
-start anew.
+R, the expectations, or any package or shared library that the run has used, has changed since.
+The time budgets start anew.
 }
 \examples{
 dir <- tempfile()

@@ -16,6 +16,7 @@ oq_record(
   donttest = FALSE,
   sources = NULL,
   not_cran = FALSE,
+  expectations = NULL,
   reuse = NULL,
   dir = NULL,
   quiet = FALSE
@@ -27,7 +28,8 @@ oq_record(
 \item{lib.loc}{The libraries in which to find \code{packages}. Their dependencies are looked for
 there first, and then in \code{\link[=.libPaths]{.libPaths()}}.}
 
-\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"} and \code{"vignettes"}.}
+\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"}, \code{"vignettes"} and
+\code{"expectations"}.}
 
 \item{max_topics}{The most help topics to take from each package, counting those without
 examples. Topics past the cap get no row.}
@@ -52,10 +54,13 @@ its name and version. They run against the installed package, which is not rebui
 \item{not_cran}{Whether tests run as they would away from CRAN: with \code{NOT_CRAN} set, and with
 tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
 
+\item{expectations}{For the type \code{"expectations"}, a folder in which \verb{<package>/*.R} are files of
+\code{\link[=E]{E()}} calls. Each runs in a process of its own, with the package attached.}
+
 \item{reuse}{A bundle, a run's folder or a record. A package's rows are carried over from it if
 nothing that they depend on has changed: its files, the packages and shared libraries that
-its units loaded or looked for, its tests, R, the settings and valpack. Packages with a \code{fail}
-or \code{harness} row always run again.}
+its units loaded or looked for, its tests and expectations, R, the settings and valpack.
+Packages with a \code{fail} or \code{harness} row always run again.}
 
 \item{dir}{The folder for the journal and the logs. It must not hold a run already. The default
 is a new folder under \code{tools::R_user_dir("valpack")}; see \code{\link[=oq_runs]{oq_runs()}}.}
@@ -73,8 +78,8 @@ A list of class \code{valpack_oq}:
 \code{log} (a file; see \code{\link[=oq_log]{oq_log()}}) and \code{reused}.
 \item \code{attempts}: every attempt at a unit, with its \code{role}.
 \item \code{cases}: one row for each test inside a file. \code{passed}, \code{failed} and \code{skipped} count
-assertions.
-\item \code{suites}: where each package's tests came from: \code{origin}, \code{path} and \code{sha256}.
+assertions. The row of an \code{\link[=E]{E()}} also has \code{label}, \code{description}, \code{expected} and \code{observed}.
+\item \code{suites}: where each package's tests and expectations came from: \code{origin}, \code{path} and \code{sha256}.
 \item \code{packages}: each package and dependency: \code{version}, \code{path}, \code{origin}, \code{built}, the \code{sha256} of
 its files, and whether it was \code{requested} and whether it \code{changed} during the run.
 }
@@ -83,8 +88,8 @@ Errors have the class \code{valpack_error}.
 }
 \description{
 Runs each package's examples, tests or vignettes in child R processes, as \verb{R CMD check} would,
-and gives a verdict to every unit: each help topic, test file or vignette. Each verdict is
-written to disk as soon as it is known.
+or your own expectations of it, and gives a verdict to every unit: each help topic, file or
+vignette. Each verdict is written to disk as soon as it is known.
 }
 \section{Verdicts}{
 

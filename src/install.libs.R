@@ -10,11 +10,17 @@ local({
   install("valpack-warden", "bin")
 
   # Compiled here once, or else R's JIT would compile it again in every child process.
-  worker <- new.env(parent = baseenv())
-  for (file in Sys.glob("../inst/worker/*.R")) {
-    compiled <- tempfile()
-    utils::capture.output(compiler::cmpfile(file, compiled, options = list(suppressAll = TRUE)))
-    compiler::loadcmp(compiled, worker)
+  compile <- function(patterns) {
+    env <- new.env(parent = baseenv())
+    for (file in Sys.glob(patterns)) {
+      compiled <- tempfile()
+      utils::capture.output(compiler::cmpfile(file, compiled, options = list(suppressAll = TRUE)))
+      compiler::loadcmp(compiled, env)
+    }
+    env
   }
+  worker <- compile("../inst/worker/*.R")
+  # As bytes, so that only the children that run expectations pay for unpacking it.
+  worker$packed_vocabulary <- serialize(compile(c("../R/conditions.R", "../R/expect-*.R")), NULL)
   saveRDS(worker, file.path(R_PACKAGE_DIR, "bin", "worker.rds"), compress = FALSE)
 })

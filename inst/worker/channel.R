@@ -29,9 +29,12 @@ with_file <- function(name, mode, use) {
   use(connection)
 }
 
-# A list with names is an object, and one without is an array. Anything else is a scalar.
+# A list with names is an object, and one without is an array. Anything else is a scalar,
+# unless it is JSON already.
 json <- function(x) {
-  if (is.list(x)) {
+  if (inherits(x, "json")) {
+    x
+  } else if (is.list(x)) {
     items <- vapply(x, json, "", USE.NAMES = FALSE)
     if (is.null(names(x))) return(paste0("[", paste(items, collapse = ","), "]"))
     paste0("{", paste0("\"", names(x), "\":", items, collapse = ","), "}")

@@ -16,7 +16,8 @@ describe_condition <- function(error) {
 # Runs while the frames that raised the error are still on the stack.
 describe_top_level_error <- function(error) {
   described <- describe_condition(error)
-  if (identical(described$raised_by, "doTryCatch")) described$call <- NULL
+  is_our_call <- identical(conditionCall(error), quote(eval(statement, file_env)))
+  if (is_our_call || identical(described$raised_by, "doTryCatch")) described$call <- NULL
   if (!is.null(the$unit$last_warning)) described$warning <- message_of(the$unit$last_warning)
   described$unbound_name <- is_unbound_name(described$message)
   if (!length(described$lacks)) described$lacks <- as.list(packages_behind_error())

@@ -26,7 +26,10 @@ evidence <- function(type) {
   switch(type,
     examples = list(list = list_examples, prepare = prepare_for_examples, start = start_example),
     tests = list(list = list_tests, prepare = prepare_for_tests, start = start_script),
-    vignettes = list(list = list_vignettes, prepare = prepare_for_vignettes, start = start_script)
+    vignettes = list(list = list_vignettes, prepare = prepare_for_vignettes, start = start_script),
+    expectations = list(
+      list = list_expectations, prepare = prepare_for_expectations, start = start_expectations
+    )
   )
 }
 

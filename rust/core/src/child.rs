@@ -62,6 +62,8 @@ pub struct Child {
     reports: File,
     output: File,
     unread: Vec<u8>,
+    /// So many bytes of `unread` are known to hold no newline.
+    searched: usize,
     pub log: Log,
     home: PathBuf,
 }
@@ -109,8 +111,8 @@ impl Child {
             // Out of reach of Ctrl-C and of signals to the caller's group.
             .process_group(0)
             .spawn()?;
-        let (unread, log) = Default::default();
-        Ok(Self { warden, lifeline, commands, reports, output, unread, log, home })
+        let (unread, searched, log) = Default::default();
+        Ok(Self { warden, lifeline, commands, reports, output, unread, searched, log, home })
     }
 
     pub fn activity(&self) -> Activity {
@@ -128,7 +130,7 @@ impl Child {
     /// Collects output for up to `patience`, and returns at once when something happens.
     pub fn wait(&mut self, patience: Duration) -> io::Result<Option<Event>> {
         let mut gone = false;
-        if !self.unread.contains(&b'\n') {
+        if !self.has_whole_report() {
             let mut pipes = [self.lifeline.as_fd(), self.reports.as_fd(), self.output.as_fd()]
                 .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
             let millis = u16::try_from(patience.as_millis() + 1).unwrap_or(u16::MAX);
@@ -140,11 +142,17 @@ impl Child {
             read_ready(&self.reports, &mut self.unread)?;
             self.collect_output()?;
         }
-        if let Some(end) = self.unread.iter().position(|&byte| byte == b'\n') {
-            let line: Vec<u8> = self.unread.drain(..=end).collect();
+        if self.has_whole_report() {
+            let line: Vec<u8> = self.unread.drain(..=std::mem::take(&mut self.searched)).collect();
             return Ok(Some(Event::Report(serde_json::from_str(&String::from_utf8_lossy(&line))?)));
         }
         gone.then(|| self.ending().map(Event::Gone)).transpose()
+    }
+
+    /// A long report comes in many pieces, and each is searched once.
+    fn has_whole_report(&mut self) -> bool {
+        self.searched += self.unread[self.searched..].iter().take_while(|&&it| it != b'\n').count();
+        self.searched < self.unread.len()
     }
 
     /// Kills the process and all that it started, and waits until they are gone.

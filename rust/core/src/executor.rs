@@ -12,7 +12,7 @@ use crate::listing::{Code, Listing, Origin};
 use crate::log::Log;
 use crate::observation::Ending;
 use crate::record::{DRIVER_ROW, LOAD_ROW};
-use crate::request::{BatchId, Package};
+use crate::request::{BatchId, Folder, Package};
 use crate::run::{Flow, Shared};
 use crate::schedule::{LaneId, Outcome, Step, Task};
 use crate::sources::INSTALLED_FOLDERS;
@@ -292,6 +292,10 @@ impl<'a> Executor<'a> {
 }
 
 fn suite(package: &Package, origin: Origin) -> Suite {
+    if let (Origin::Expectations, Some(Folder { path, .. })) = (origin, &package.expectations) {
+        // Hashed again, since the files may have been edited while the batch waited.
+        return Suite { origin, path: path.clone(), sha256: digest::of_folders(path, &["."]) };
+    }
     let (path, sha256) = match package.source.as_ref().filter(|_| origin == Origin::Source) {
         Some(source) => (&source.path, source.sha256.clone()),
         None => (&package.path, digest::of_folders(&package.path, &INSTALLED_FOLDERS)),

@@ -16,6 +16,8 @@ pub struct Listing {
 pub enum Origin {
     Installed,
     Source,
+    /// The user's folder of expectations.
+    Expectations,
 }
 
 #[derive(Debug, Clone, Deserialize)]

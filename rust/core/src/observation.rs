@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::listing::Listing;
+use crate::verdict::Expectation;
 
 /// One line of JSON from the worker.
 #[derive(Debug, Deserialize)]
@@ -62,6 +63,8 @@ pub struct SeenCase {
     pub passed: u32,
     pub problems: Vec<Problem>,
     pub not_found: Vec<String>,
+    #[serde(flatten)]
+    pub expectation: Option<Expectation>,
 }
 
 /// A result of a test that is not a passed assertion.

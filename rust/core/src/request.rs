@@ -24,6 +24,15 @@ pub struct Package {
     /// Where to take tests from, if none are installed.
     #[serde(default)]
     pub source: Option<Source>,
+    /// The package's folder of expectations, if those were asked for and it has one.
+    #[serde(default)]
+    pub expectations: Option<Folder>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Folder {
+    pub path: PathBuf,
+    pub sha256: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

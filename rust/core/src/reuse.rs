@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::error::{AtPath, Result};
 use crate::inventory::{Dependency, closure};
 use crate::journal::{self, Attempt, Entry, Row};
-use crate::record::Record;
+use crate::record::{BatchRecord, Record};
 use crate::request::{BatchId, Package, Request};
 use crate::verdict::Status;
 
@@ -25,9 +25,8 @@ pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
         let pair = |kind: &String| {
             let old = earlier.request.find_batch(&package.name, kind)?;
             let then = earlier.request.batch(old).0;
-            let source = |package: &Package| package.source.as_ref().map(|it| it.sha256.clone());
-            let is_same =
-                then.path == package.path && (kind != "tests" || source(then) == source(package));
+            let is_same = then.path == package.path
+                && has_same_supplied_files(kind, (then, &earlier.batches[old]), package);
             let mut statuses =
                 earlier.units(&earlier.batches[old]).map(|unit| unit.verdict.status());
             let is_clean = statuses.all(|status| matches!(status, Status::Pass | Status::Skip));
@@ -45,6 +44,23 @@ pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
         depends_on.iter().all(was_stable).then_some(Candidate { batches, depends_on })
     };
     request.packages.iter().filter_map(candidate).collect()
+}
+
+/// Sources and expectations lie outside the package, so its fingerprint does not cover them.
+fn has_same_supplied_files(
+    kind: &str,
+    (then, ran): (&Package, &BatchRecord),
+    now: &Package,
+) -> bool {
+    let source = |package: &Package| package.source.as_ref().map(|it| it.sha256.clone());
+    match kind {
+        "tests" => source(then) == source(now),
+        "expectations" => {
+            ran.suite.as_ref().map(|it| &it.sha256)
+                == now.expectations.as_ref().map(|it| &it.sha256)
+        }
+        _ => true,
+    }
 }
 
 /// Copies a batch's logs into `dir`, and returns its entries. The rows come last, so that no

@@ -43,7 +43,7 @@ pub struct Record {
     /// A library to find the packages in; may be repeated [default: R's own]
     #[arg(long, alias = "lib-loc", value_name = "FOLDER")]
     lib: Vec<String>,
-    /// Any of examples, tests and vignettes, with commas between [default: examples]
+    /// Any of examples, tests, vignettes and expectations, with commas between [default: examples]
     #[arg(long, value_delimiter = ',')]
     types: Vec<String>,
     /// The most help topics to take from each package
@@ -64,6 +64,9 @@ pub struct Record {
     /// Run tests as they would run away from CRAN
     #[arg(long)]
     not_cran: bool,
+    /// The folder that holds a folder of expectation files for each package
+    #[arg(long, value_name = "FOLDER")]
+    expectations: Option<String>,
     /// A bundle or run whose rows are carried over where nothing has changed
     #[arg(long, value_name = "FOLDER")]
     reuse: Option<String>,
@@ -94,7 +97,7 @@ pub struct Common {
 const EXIT_CODES: &str = "\
 Exit status:
   0  qualified; the bundle is intact; nothing got worse
-  1  failures; the bundle was changed; units newly fail
+  1  failures; the bundle was changed; units newly fail; expectations are newly unmet or bad
   2  incomplete; units are no longer executed
   3  wrong usage
   4  valpack could not do its work";

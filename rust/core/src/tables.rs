@@ -81,6 +81,10 @@ pub struct CaseRow<'a> {
     pub message: &'a str,
     pub line: Option<u32>,
     pub elapsed: Option<f64>,
+    pub label: Option<&'a str>,
+    pub description: Option<&'a str>,
+    pub expected: Option<&'a str>,
+    pub observed: Option<&'a str>,
 }
 
 #[derive(Debug, Serialize)]
@@ -161,6 +165,7 @@ impl<'a> AttemptRow<'a> {
 
 impl<'a> CaseRow<'a> {
     fn of(place: Place<'a>, unit: &'a str, case: &'a Case) -> Self {
+        let expectation = case.expectation.as_ref();
         Self {
             place,
             unit,
@@ -172,6 +177,10 @@ impl<'a> CaseRow<'a> {
             message: &case.verdict.message,
             line: case.line,
             elapsed: case.elapsed,
+            label: expectation.map(|it| it.label.as_str()),
+            description: expectation.and_then(|it| it.description.as_deref()),
+            expected: expectation.map(|it| it.expected.as_str()),
+            observed: expectation.map(|it| it.observed.as_str()),
         }
     }
 }

@@ -83,6 +83,18 @@ pub struct Case {
     pub skipped: u32,
     pub line: Option<u32>,
     pub elapsed: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expectation: Option<Expectation>,
+}
+
+/// What one call of `E()` asked for and got, as text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    /// That of the first prototype that matched, or else the case's status.
+    pub label: String,
+    pub description: Option<String>,
+    pub expected: String,
+    pub observed: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]

@@ -12,7 +12,7 @@ use super::exports::{self, File};
 use super::internal;
 use crate::error::Result;
 use crate::record::Record;
-use crate::tables::{Detail, Tables};
+use crate::tables::{CaseRow, Detail, Tables};
 use crate::verdict::{Counts, Status};
 
 pub const FILES: [&str; 2] = ["report.html", "junit.xml"];
@@ -20,6 +20,7 @@ pub const FILES: [&str; 2] = ["report.html", "junit.xml"];
 /// So many failures of each reason are shown with their log, and so many lines of that.
 const FAILURES_SHOWN: usize = 200;
 const LOG_LINES_SHOWN: usize = 25;
+const EXPECTATIONS_SHOWN: usize = 2000;
 
 #[derive(Default, Serialize)]
 struct Failures<'a> {
@@ -57,6 +58,7 @@ pub fn all(record: &Record, tables: &Tables, conclusion: &Value) -> Result<Vec<F
         bars => Serde(bars(&tables.details)),
         failures => Serde(failures(record, &tables.details, conclusion)),
         harness => Serde(Vec::from_iter(tables.details.iter().filter(|row| row.status == Status::Harness))),
+        expectations => Serde(expectations(&tables.cases)),
         packages => Serde(&tables.packages),
         suites => Serde(&tables.suites),
         rows => rows_for_script(&tables.details)?,
@@ -125,6 +127,16 @@ fn failures<'a>(
         }
     }
     by_reason
+}
+
+/// Those that a reviewer must see come first, so that the limit never cuts them for a plain pass.
+fn expectations<'a>(cases: &'a [CaseRow<'a>]) -> Vec<&'a CaseRow<'a>> {
+    let mut rows = Vec::from_iter(cases.iter().filter(|case| case.label.is_some()));
+    rows.sort_by_key(|row| {
+        (row.status != Status::Fail, row.label != Some("bad"), row.status == Status::Pass)
+    });
+    rows.truncate(EXPECTATIONS_SHOWN);
+    rows
 }
 
 fn last_lines(log: &str) -> String {

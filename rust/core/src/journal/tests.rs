@@ -13,6 +13,7 @@ fn request() -> Request {
             version: "1".into(),
             path: "/lib/a".into(),
             source: None,
+            expectations: None,
         }],
         types: vec!["examples".into()],
         libraries: vec!["/lib".into()],

@@ -2,7 +2,7 @@
 
 use super::{among, cause};
 use crate::observation::{Problem, ProblemKind, SeenCase};
-use crate::verdict::{Case, Reason, Status, Verdict};
+use crate::verdict::{Case, Expectation, Reason, Status, Verdict};
 
 /// A file's message quotes this many of its problems.
 const QUOTED: usize = 3;
@@ -13,7 +13,7 @@ const QUOTES_ERROR: [&str; 3] =
 /// The verdicts of the tests, and that of their file.
 pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<Case>, Verdict) {
     let (mut cases, mut in_file) = (Vec::new(), Vec::new());
-    for SeenCase { name, line, elapsed, passed, problems, not_found } in seen {
+    for SeenCase { name, line, elapsed, passed, problems, not_found, expectation } in seen {
         let looked_up = [not_found, at_load].concat();
         let problems: Vec<_> =
             problems.iter().map(|one| problem(one, absent, &looked_up)).collect();
@@ -22,17 +22,25 @@ pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<C
         let placed =
             |one: &Verdict| Verdict::new(one.reason, format!("'{name}'{place}: {}", one.message));
         in_file.extend(problems.iter().map(placed));
+        let (failed, skipped) = (count(Status::Fail), count(Status::Skip));
+        let verdict = combine(*passed, problems);
         cases.push(Case {
             name: name.clone(),
             line: *line,
             elapsed: *elapsed,
             passed: *passed,
-            failed: count(Status::Fail),
-            skipped: count(Status::Skip),
-            verdict: combine(*passed, problems),
+            failed,
+            skipped,
+            expectation: expectation.clone().map(|seen| labelled(seen, verdict.status())),
+            verdict,
         });
     }
     (cases, combine(seen.iter().map(|case| case.passed).sum(), in_file))
+}
+
+/// An expectation that could not be checked counts neither under its label nor as a failure.
+fn labelled(seen: Expectation, status: Status) -> Expectation {
+    if status == Status::Skip { Expectation { label: "skip".into(), ..seen } } else { seen }
 }
 
 fn problem(problem: &Problem, absent: &[String], looked_up: &[String]) -> Verdict {

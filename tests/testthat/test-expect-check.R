@@ -1,0 +1,94 @@
+test_that("code runs once, and every prototype that matches is named", {
+  runs <- 0
+  result <- outcome(runs <- runs + 1, best = 2, current = P(1), .description = "d", R(1), .id = 1)
+  expect_identical(runs, 1)
+  expect_s3_class(result, "realtest_result")
+  expect_named(result, c("object", "prototypes", "matches", ".description", ".id"))
+  expect_identical(result$matches, c(current = 2L, 3L))
+  expect_identical(result$prototypes$best, P(2))
+  expect_identical(result$object$expr, quote(runs <- runs + 1))
+  expect_identical(result$.description, "d")
+
+  expect_true(is_matched(NULL, NULL))
+  expect_true(is_matched(stop("a"), R(stop("a"))))
+  expect_false(is_matched(stop("a"), NULL))
+  expect_false(is_matched(1L, 1))
+  expect_false(is_matched(sqrt(-1), NaN))
+})
+
+test_that("defaults come from the options, and a prototype's own comparers win", {
+  expect_true(is_matched(stop("a"), P(error = "a"), sides_comparer = identical))
+  withr::local_options(
+    realtest_value_comparer = all.equal, realtest_sides_comparer = ignore_differences,
+    realtest_postprocessor = function(result) result$matches
+  )
+  expect_identical(E(sqrt(c(-1, 2))^2, c(NaN, 2)), 1L)
+  expect_identical(E(1L, 1, value_comparer = identical), integer())
+  expect_identical(E(1L, P(1, value_comparer = identical), 1), 2L)
+  expect_identical(E(cat("a"), P(sides_comparer = sides_similar), NULL), 2L)
+})
+
+test_that("a comparer takes the prototype first, and anything but TRUE is a difference", {
+  expect_true(is_matched(2, 1, value_comparer = `<`))
+  for (answer in list("text", NA, 1, c(TRUE, TRUE), NULL, FALSE)) {
+    comparer <- function(x, y) answer
+    expect_length(outcome(1, 1, value_comparer = comparer)$differences[[1]], 1L)
+    expect_length(outcome(1, 1, sides_comparer = comparer)$differences[[1]], 1L)
+  }
+  expect_match(outcome("a", 1, value_comparer = `-`)$differences[[1]], "comparer raised an error")
+})
+
+test_that("E() can test itself, and failstop prints the differences and raises an error", {
+  E(E(1, 2), P(error = effect_like("valpack_error_unmet"), stdout = TRUE))
+  E(withVisible(E(1, 1))$visible, FALSE)
+  E(E(1, a = 1)$matches, c(a = 1L))
+  seen <- R(E(c(1, 0.1 + 0.2), best = c(1, 0.3), P(error = TRUE), .description = "a sum"))
+  expect_s3_class(seen$conditions$error[[1]], "valpack_error")
+  expect_identical(strsplit(seen$sides$stdout, "\n")[[1]], c(
+    "Unmet: c(1, 0.1 + 0.2)",
+    "  about     a sum",
+    "  expected  best: c(1, 0.3)",
+    "            2: error: any",
+    "  observed  c(1, 0.30000000000000004)",
+    "  differs   best: value: at [2], expected 0.3, observed 0.30000000000000004",
+    "            2: value: expected type NULL, observed double",
+    "            2: error: expected any, observed none"
+  ))
+})
+
+test_that("any two values can be told apart, in few words", {
+  values <- list(
+    NULL, 1:1e6, strrep("a", 1e6), "\xff", as.raw(1), mtcars, globalenv(), sum, mean, y ~ x,
+    quote(a), expression(1), pairlist(1), factor("a"), as.POSIXlt("2020-01-01"), list(list(NULL)),
+    methods::getClass("numeric"), numeric_version("1.2"), NA, 1i, matrix(1:4, 2)
+  )
+  for (index in seq_along(values)) {
+    result <- do.call(outcome, c(quote(values[[index]]), lapply(values[-index], P)))
+    expect_identical(lengths(result$differences), rep(1L, length(values) - 1L))
+    expect_lt(max(nchar(format(result))), 1100L)
+  }
+})
+
+test_that("a mistaken call is refused before its code runs", {
+  expect_refused(E(stop("ran")), "needs a prototype")
+  expect_refused(E(1, .description = "d"), "needs a prototype")
+  expect_refused(E(), "needs code")
+  expect_refused(E(1, exp = 1), "label cannot be")
+  expect_refused(E(1, 1, value_comparer = 1e-8), "`value_comparer` must be a function")
+  expect_refused(E(1, 1, postprocessor = NULL), "`postprocessor` must be a function")
+  expect_refused(failstop(1), "result of")
+})
+
+test_that("inside a test, each E() is one expectation, and the test goes on after a failure", {
+  file <- withr::local_tempfile(fileext = ".R", lines = a_test(
+    "valpack::E(1, 1)", "valpack::E(1, 777)",
+    "valpack::E(valpack::E(1, 2), valpack::P(error = TRUE, stdout = TRUE))"
+  ))
+  expect_output(ran <- test_file(file, reporter = "silent"), "777")
+  results <- ran[[1]]$results
+  expect_identical(
+    vapply(results, function(one) class(one)[[1]], ""),
+    paste0("expectation_", c("success", "failure", "success"))
+  )
+  expect_match(conditionMessage(results[[2]]), "expected 777, observed 1")
+})

@@ -1,11 +1,14 @@
 # Diverts stdout and stderr, and puts them back whatever the code in between does to the sinks.
+#
+# This is most of the cost of an E(), so sink() and sink.number() are called as seldom as can be.
 
-# A text connection would take quadratic time for long output.
 start_capture <- function() {
+  outer_stdout <- unless_console(stdout())
+  # A text connection would take quadratic time for long output.
   nothing <- raw()
   capture <- list(
-    depth = sink.number(),
-    outer_stdout = getConnection(stdout()), outer_stderr = getConnection(sink.number("message")),
+    depth = if (is.null(outer_stdout)) 0L else sink.number(),
+    outer_stdout = outer_stdout, outer_stderr = unless_console(sink.number("message")),
     stdout = rawConnection(nothing, "w"), stderr = rawConnection(nothing, "w")
   )
   sink(capture$stdout)
@@ -13,46 +16,49 @@ start_capture <- function() {
   capture
 }
 
+unless_console <- function(number) if (unclass(number) > 2L) getConnection(number)
+
 # Returns the `text` of each stream that has any, and names those that were `unwatched` at the end.
 end_capture <- function(capture) {
-  was_watched <- c(stdout = restore_stdout(capture), stderr = restore_stderr(capture))
+  output <- if_open(capture$stdout)
+  errors <- if_open(capture$stderr)
+  was_watched <- c(
+    stdout = restore_stdout(output, capture$outer_stdout, capture$depth),
+    stderr = is_connection(sink.number("message"), errors)
+  )
+  sink(if_open(capture$outer_stderr), type = "message")
   list(
-    text = c(stdout = take_text(capture$stdout), stderr = take_text(capture$stderr)),
+    text = c(stdout = take_text(output), stderr = take_text(errors)),
     unwatched = names(was_watched)[!was_watched]
   )
 }
 
-# This and restore_stderr() return whether our sink was still in place.
-restore_stdout <- function(capture) {
-  # Asking for the depth is slow, and there is no need if ours is on top.
-  while (!is_connection(stdout(), capture$stdout) && sink.number() > capture$depth) sink()
-  was_ours <- is_connection(stdout(), capture$stdout)
-  while (is_connection(stdout(), capture$stdout)) sink()
+# Returns whether our sink was still in place.
+restore_stdout <- function(ours, outer, depth) {
+  while (!is_connection(stdout(), ours) && sink.number() > depth) sink()
+  if (is_connection(stdout(), ours)) {
+    while (is_connection(stdout(), ours)) sink()
+    return(TRUE)
+  }
   # The code may have taken the caller's sinks too. R shows only the innermost of those.
-  outer <- capture$outer_stdout
-  if (!was_ours && !is_connection(stdout(), outer) && is_alive(outer)) sink(outer)
-  was_ours
-}
-
-restore_stderr <- function(capture) {
-  was_ours <- is_connection(sink.number("message"), capture$stderr)
-  sink(if (is_alive(capture$outer_stderr)) capture$outer_stderr, type = "message")
-  was_ours
+  if (!is.null(if_open(outer)) && !is_connection(stdout(), outer)) sink(outer)
+  FALSE
 }
 
 take_text <- function(connection) {
-  if (!is_alive(connection)) return(NULL)
+  if (is.null(connection)) return(NULL)
   bytes <- rawConnectionValue(connection)
   close.connection(connection)
   if (length(bytes)) list(rawToChar(bytes))
 }
 
 is_connection <- function(number, connection) {
-  unclass(number) == unclass(connection) && is_alive(connection)
+  !is.null(connection) && unclass(number) == unclass(connection)
 }
 
 # The number of a connection that was closed is given out again.
-is_alive <- function(connection) {
-  any(getAllConnections() == unclass(connection)) &&
+if_open <- function(connection) {
+  is_open <- !is.null(connection) && any(getAllConnections() == unclass(connection)) &&
     identical(attr(getConnection(connection), "conn_id"), attr(connection, "conn_id"))
+  if (is_open) connection
 }

@@ -56,14 +56,16 @@ is_like <- function(wanted, seen, conditions) {
 
 # The answers of a prototype's two comparers. Each is TRUE if it found no difference.
 compare_outcome <- function(prototype, object) {
-  sides <- object$sides
+  # `$sides` would find `sides_comparer` in a prototype without effects.
+  wanted <- prototype[["sides"]]
+  sides <- object[["sides"]]
   # Only then, so that identical() and all.equal() can compare the effects as plain lists.
-  if (!is.null(object$conditions) && any(vapply(prototype$sides, is_effect_like, NA))) {
+  if (!is.null(object$conditions) && any(vapply(wanted, is_effect_like, NA))) {
     attr(sides, "conditions") <- object$conditions
   }
   list(
     value = ask_comparer(prototype$value_comparer, identical, prototype$value, object$value),
-    sides = ask_comparer(prototype$sides_comparer, sides_similar, prototype$sides, sides)
+    sides = ask_comparer(prototype$sides_comparer, sides_similar, wanted, sides)
   )
 }
 

@@ -5,7 +5,18 @@ as_code <- function(value, limit = 1000L, digits = "digits17") {
   control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", digits)
   lines <- deparse(value, 500L, backtick = TRUE, control = control, nlines = 40L)
   if (length(lines) > 1L) lines <- join_lines(lines, is_cut = length(lines) == 40L)
-  clip(lines, limit)
+  clip(without_idle_digits(clip(lines, 2L * limit)), limit)
+}
+
+# deparse() writes 0.3 as 0.29999999999999999. What is inside quotes must stay as it is.
+without_idle_digits <- function(code) {
+  if (!grepl("[0-9.]{17}", code, perl = TRUE, useBytes = TRUE)) return(code)
+  quoted <- "([\"`])(?:\\\\.|(?!\\1).)*+(?:\\1|$)(*SKIP)(*FAIL)"
+  places <- gregexpr(paste0(quoted, "|(?<![\\w.])\\d+[.]\\d+(e[-+]\\d+)?"), code, perl = TRUE)
+  long <- regmatches(code, places)[[1L]]
+  short <- sprintf("%.15g", as.double(long))
+  regmatches(code, places) <- list(ifelse(as.double(short) == as.double(long), short, long))
+  code
 }
 
 # deparse() ends a line with a space where a statement goes on.
@@ -58,15 +69,16 @@ format_comparer <- function(comparer) {
 
 format_outcome <- function(outcome) {
   outcome <- unclass(outcome)
-  error <- outcome$sides$error
+  sides <- outcome[["sides"]]
+  error <- sides$error
   is_error <- is.null(outcome$value) && length(error) > 0L && (isTRUE(error) || !is.logical(error))
   effect <- function(name) {
-    paste0(name, ": ", format_effect(outcome$sides[[name]], outcome$conditions[[name]]))
+    paste0(name, ": ", format_effect(sides[[name]], outcome$conditions[[name]]))
   }
   value_comparer <- sprintf("(%s)", format_comparer(outcome$value_comparer))
   paste(collapse = "; ", c(
     if (!is_error) paste(c(as_code(outcome$value), value_comparer), collapse = " "),
-    unlist(lapply(names(outcome$sides), effect)),
+    unlist(lapply(names(sides), effect)),
     sprintf("effects %s", format_comparer(outcome$sides_comparer)),
     sprintf("%s not watched to the end", outcome$unwatched)
   ))

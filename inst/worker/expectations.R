@@ -46,7 +46,7 @@ prepare_for_expectations <- function(batch) {
 
 start_expectations <- function(unit) {
   setwd(the$work)
-  code <- paste(unit$private$code, collapse = "\n")
+  code <- unit$private$code[[1L]]
   writeLines(paste(">", strsplit(unmarked(code), "\n", fixed = TRUE)[[1L]]), useBytes = TRUE)
   assign(".valpack_expectations", envir = .AutoloadEnv, function() {
     gather <- function(result, line) own_work(add_result(result, line))

@@ -26,6 +26,7 @@ test_that("defaults come from the options, and a prototype's own comparers win",
   expect_identical(E(1L, 1, value_comparer = identical), integer())
   expect_identical(E(1L, P(1, value_comparer = identical), 1), 2L)
   expect_identical(E(cat("a"), P(sides_comparer = sides_similar), NULL), 2L)
+  expect_identical(E(1, P(1, sides_comparer = identical)), 1L)
 })
 
 test_that("a comparer takes the prototype first, and anything but TRUE is a difference", {
@@ -51,7 +52,7 @@ test_that("E() can test itself, and failstop prints the differences and raises a
     "            2: error: any",
     "  observed  c(1, 0.30000000000000004)",
     "  differs   best: value: at [2], expected 0.3, observed 0.30000000000000004",
-    "            2: value: expected type NULL, observed double",
+    "            2: value: expected length 0, observed 2",
     "            2: error: expected any, observed none"
   ))
 })
@@ -67,6 +68,12 @@ test_that("any two values can be told apart, in few words", {
     expect_identical(lengths(result$differences), rep(1L, length(values) - 1L))
     expect_lt(max(nchar(format(result))), 1100L)
   }
+})
+
+test_that("numbers are shown exactly and briefly, and text as it is", {
+  value <- list(a = c(0.3, 1 / 3, 1.1e-20), `0.29999999999999999` = "\" 0.29999999999999999")
+  expect_identical(eval(str2lang(format(P(value)))), value)
+  expect_match(format(P(value)), "c(0.3, 0.33333333333333331, 1.1e-20)", fixed = TRUE)
 })
 
 test_that("a mistaken call is refused before its code runs", {

@@ -2,7 +2,7 @@ test_that("each file gets the verdict that its expectations earn", {
   files <- list(
     completed = list(
       attached = "E(twice(2), 4)",
-      masked = "E(cases::P(), P('own'))",
+      masked = "E(cases::failstop(), failstop(E(1, 1))$matches)",
       nested = "E(E(1, 2), P(error = effect_like('valpack_error'), stdout = TRUE))",
       helped = c("source('helpers/check.R')", "check(1)"),
       printed = "E(print(P(1)), P(P(1), stdout = '1\\n'))",
@@ -48,8 +48,8 @@ test_that("each file gets the verdict that its expectations earn", {
   names(code) <- paste0(names(code), ".R")
   lib <- install_package(
     "cases",
-    code = c("twice <- function(x) 2 * x", "P <- function() 'own'"),
-    fields = list(Suggests = "absentpkg"), files = list(NAMESPACE = "export(twice, P)")
+    code = c("twice <- function(x) 2 * x", "failstop <- function() 1L"),
+    fields = list(Suggests = "absentpkg")
   )
   helper <- list("helpers/check.R" = "check <- function(x) E(x, 1)")
   oq <- record_expectations(c(code, helper), "cases", lib)

@@ -8,6 +8,7 @@ conclude <- function(oq, accepted = NULL) {
   open_failures <- details$status == "fail" & !unit_keys(details) %in% unit_keys(used)
   open_unexecuted <- setdiff(unexecuted, used$package[used$unit == nothing_executed])
   harness <- sum(details$status == "harness")
+  met <- oq$cases$status[!is.na(oq$cases$label)] == "pass"
 
   has_gaps <- harness > 0L || length(open_unexecuted) > 0L || any(oq$packages$changed) ||
     !oq$session$finished
@@ -22,6 +23,7 @@ conclude <- function(oq, accepted = NULL) {
       "{sum(details$status == 'pass')} of {nrow(details)} unit{?s} in ",
       "{length(unique(details$package))} package{?s} passed."
     ),
+    counted(length(met), sprintf("%d of {n} expectation{?s} {?was/were} met.", sum(met))),
     counted(sum(details$status == "fail"), "{n} unit{?s} failed."),
     counted(sum(used$unit != nothing_executed), "{n} of those {?is/are} known and accepted."),
     counted(sum(entries$state == "lapsed"), "{n} acceptance{?s} lapsed with a new version."),

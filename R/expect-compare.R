@@ -8,9 +8,9 @@
 #' * `sides_similar()` holds each effect against what the prototype asks of it; see [P()].
 #' * `ignore_differences()` accepts anything.
 #' * `within_tolerance()` makes a comparer of values. Each number may differ from the expected one
-#'   by `abs`, or by `rel` times the size of the expected one, whichever is more. Lists and data
-#'   frames are compared element by element. Everything else must be identical: lengths, names and
-#'   other attributes, `NA`, `NaN` and infinities. Integers and doubles count as the same type.
+#'   by `abs`, or by `rel` times the size of the expected one, whichever is more. Lists, data
+#'   frames and S4 objects are compared part by part. Everything else must be identical: lengths,
+#'   names and other attributes, `NA`, `NaN` and infinities. Integers count as doubles.
 #'
 #' @param x,y What is expected, and what was observed.
 #' @param abs,rel The absolute and the relative bound. Give one or both.
@@ -44,8 +44,9 @@ effect_difference <- function(effect, wanted, seen, conditions) {
     identical(as.character(wanted), as.character(seen))
   }
   if (is_right) return(NULL)
-  observed <- format_effect(seen, if (is_effect_like(wanted)) conditions)
-  paste0(effect, ": expected ", format_effect(wanted), ", observed ", observed)
+  both <- if (is.character(wanted)) from_first_difference(wanted, seen) else list(wanted, seen)
+  observed <- format_effect(both[[2L]], if (is_effect_like(wanted)) conditions)
+  paste0(effect, ": expected ", format_effect(both[[1L]]), ", observed ", observed)
 }
 
 is_like <- function(wanted, seen, conditions) {
@@ -83,7 +84,7 @@ explain_answers <- function(answers, prototype, object) {
     value <- why_not_identical(prototype$value, object$value)
   }
   explain <- function(answer) {
-    if (is.character(answer) && length(answer)) return(clip(answer))
+    if (is.character(answer) && length(answer)) return(clip(answer, 1500L))
     paste("the comparer answered", as_code(answer, 60L))
   }
   # The value of an error is no news.

@@ -1,7 +1,7 @@
 # Outcomes and results as text, for the console and for the record.
 
 # R code for a value, on one line. Numbers get as many digits as it takes to tell them apart.
-as_code <- function(value, limit = 1000L, digits = "digits17") {
+as_code <- function(value, limit = 500L, digits = "digits17") {
   control <- c("keepNA", "keepInteger", "niceNames", "showAttributes", digits)
   lines <- deparse(value, 500L, backtick = TRUE, control = control, nlines = 40L)
   if (length(lines) > 1L) lines <- join_lines(lines, is_cut = length(lines) == 40L)
@@ -26,13 +26,15 @@ join_lines <- function(lines, is_cut) {
   paste(c(paste0(trimws(lines), ends), if (is_cut) "[...]"), collapse = " ")
 }
 
-clip <- function(text, limit = 1000L) {
+clip <- function(text, limit = 500L) {
   if (!any(nchar(text, "bytes") > limit, na.rm = TRUE)) return(text)
-  text <- iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+  text <- as_valid_utf8(text)
   ifelse(nchar(text) > limit, paste(substr(text, 1L, limit), "[...]"), text)
 }
 
-code_of <- function(result) as_code(result$object$expr, 500L, digits = NULL)
+as_valid_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+
+code_of <- function(result) as_code(result$object$expr, digits = NULL)
 
 description_of <- function(result) {
   description <- result[[".description"]]
@@ -75,9 +77,13 @@ format_outcome <- function(outcome) {
   effect <- function(name) {
     paste0(name, ": ", format_effect(sides[[name]], outcome$conditions[[name]]))
   }
-  value_comparer <- sprintf("(%s)", format_comparer(outcome$value_comparer))
+  value <- if (accepts_anything(outcome$value_comparer)) {
+    "any value"
+  } else {
+    c(as_code(outcome$value), sprintf("(%s)", format_comparer(outcome$value_comparer)))
+  }
   paste(collapse = "; ", c(
-    if (!is_error) paste(c(as_code(outcome$value), value_comparer), collapse = " "),
+    if (!is_error) paste(value, collapse = " "),
     unlist(lapply(names(sides), effect)),
     sprintf("effects %s", format_comparer(outcome$sides_comparer)),
     sprintf("%s not watched to the end", outcome$unwatched)

@@ -53,15 +53,16 @@ are_same <- function(x, y) {
 
 # Long values are cut short where they are shown, so this has to say where to look.
 why_not_identical <- function(expected, observed) {
-  found <- value_difference(expected, observed, compare_exactly)
+  # Lists can be nested deeper than R can recurse.
+  found <- tryCatch(value_difference(expected, observed, compare_exactly), error = function(e) NULL)
   if (is.null(found)) "not identical" else found
 }
 
 compare_exactly <- function(expected, observed, place) {
-  if (typeof(expected) != typeof(observed)) {
-    return(mismatch(place, "type", typeof(expected), typeof(observed)))
+  if (typeof(expected) != typeof(observed) || !is.atomic(expected)) {
+    typed <- function(x) paste0(as_code(x, 200L), if (!is.null(x)) sprintf(" (%s)", typeof(x)))
+    return(mismatch(place, NULL, typed(expected), typed(observed)))
   }
-  if (!is.atomic(expected)) return(mismatch(place, NULL, as_code(expected), as_code(observed)))
   expected <- as.vector(unclass(expected))
   observed <- as.vector(unclass(observed))
   element_mismatch(place, match(FALSE, are_same(expected, observed), 1L), expected, observed)
@@ -70,6 +71,9 @@ compare_exactly <- function(expected, observed, place) {
 # The first difference between two values, or NULL. `compare_leaves` gets those that are no lists.
 value_difference <- function(expected, observed, compare_leaves, place = "") {
   if (identical(expected, observed)) return(NULL)
+  if (typeof(expected) == "S4" && identical(class(expected), class(observed))) {
+    return(slots_difference(expected, observed, compare_leaves, place))
+  }
   shape <- shape_difference(expected, observed, place)
   if (!is.null(shape)) return(shape)
   if (typeof(expected) != "list" || typeof(observed) != "list") {
@@ -86,13 +90,22 @@ value_difference <- function(expected, observed, compare_leaves, place = "") {
   NULL
 }
 
+slots_difference <- function(expected, observed, compare_leaves, place) {
+  of_slot <- function(name) {
+    both <- lapply(list(expected, observed), attr, name, exact = TRUE)
+    value_difference(both[[1L]], both[[2L]], compare_leaves, paste0(place, "@", name))
+  }
+  unlist(lapply(union(names(attributes(expected)), names(attributes(observed))), of_slot))[1L]
+}
+
 shape_difference <- function(expected, observed, place) {
-  is_data <- function(x) is.atomic(x) || is.list(x)
+  is_data <- function(x) !is.null(x) && (is.atomic(x) || is.list(x))
   if (!is_data(expected) || !is_data(observed)) return(NULL)
   for (name in union(names(attributes(expected)), names(attributes(observed)))) {
     both <- list(attr(expected, name, exact = TRUE), attr(observed, name, exact = TRUE))
     if (!identical(both[[1L]], both[[2L]])) {
-      return(mismatch(place, name, as_code(both[[1L]], 200L), as_code(both[[2L]], 200L)))
+      aspect <- paste("attribute", name, "=")
+      return(mismatch(place, aspect, as_code(both[[1L]], 200L), as_code(both[[2L]], 200L)))
     }
   }
   lengths <- c(length(unclass(expected)), length(unclass(observed)))
@@ -101,7 +114,20 @@ shape_difference <- function(expected, observed, place) {
 
 element_mismatch <- function(place, at, expected, observed) {
   if (length(expected) > 1L) place <- sprintf("%s[%.0f]", place, at)
-  mismatch(place, NULL, as_code(expected[at], 200L), as_code(observed[at], 200L))
+  both <- list(expected[at], observed[at])
+  if (is.character(expected)) both <- from_first_difference(both[[1L]], both[[2L]])
+  mismatch(place, NULL, as_code(both[[1L]], 200L), as_code(both[[2L]], 200L))
+}
+
+# Two strings without a long start that they share, which would push their difference out of sight.
+from_first_difference <- function(x, y) {
+  is_long <- function(text) length(text) == 1L && !is.na(text) && nchar(text, "bytes") > 100L
+  if (!is_long(x) || !is_long(y)) return(list(x, y))
+  texts <- as_valid_utf8(c(x, y))
+  points <- lapply(texts, utf8ToInt)
+  shared <- seq_len(min(lengths(points)))
+  at <- match(TRUE, points[[1L]][shared] != points[[2L]][shared], length(shared) + 1L)
+  if (at <= 60L) list(x, y) else as.list(paste("[...]", substr(texts, at - 30L, at + 200L)))
 }
 
 mismatch <- function(place, aspect, expected, observed) {

@@ -29,9 +29,9 @@ A comparer takes the prototype's value or effects, and then the observed ones. A
 \item \code{sides_similar()} holds each effect against what the prototype asks of it; see \code{\link[=P]{P()}}.
 \item \code{ignore_differences()} accepts anything.
 \item \code{within_tolerance()} makes a comparer of values. Each number may differ from the expected one
-by \code{abs}, or by \code{rel} times the size of the expected one, whichever is more. Lists and data
-frames are compared element by element. Everything else must be identical: lengths, names and
-other attributes, \code{NA}, \code{NaN} and infinities. Integers and doubles count as the same type.
+by \code{abs}, or by \code{rel} times the size of the expected one, whichever is more. Lists, data
+frames and S4 objects are compared part by part. Everything else must be identical: lengths,
+names and other attributes, \code{NA}, \code{NaN} and infinities. Integers count as doubles.
 }
 }
 \examples{

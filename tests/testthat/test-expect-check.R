@@ -52,7 +52,7 @@ test_that("E() can test itself, and failstop prints the differences and raises a
     "            2: error: any",
     "  observed  c(1, 0.30000000000000004)",
     "  differs   best: value: at [2], expected 0.3, observed 0.30000000000000004",
-    "            2: value: expected length 0, observed 2",
+    "            2: value: expected NULL, observed c(1, 0.30000000000000004) (double)",
     "            2: error: expected any, observed none"
   ))
 })
@@ -61,13 +61,20 @@ test_that("any two values can be told apart, in few words", {
   values <- list(
     NULL, 1:1e6, strrep("a", 1e6), "\xff", as.raw(1), mtcars, globalenv(), sum, mean, y ~ x,
     quote(a), expression(1), pairlist(1), factor("a"), as.POSIXlt("2020-01-01"), list(list(NULL)),
-    methods::getClass("numeric"), numeric_version("1.2"), NA, 1i, matrix(1:4, 2)
+    getClass("numeric"), numeric_version("1.2"), NA, 1i, matrix(1:4, 2),
+    as.list(formals(sd)), list(x = 1, na.rm = FALSE), formals(sd), character(), NA_character_
   )
   for (index in seq_along(values)) {
     result <- do.call(outcome, c(quote(values[[index]]), lapply(values[-index], P)))
     expect_identical(lengths(result$differences), rep(1L, length(values) - 1L))
     expect_lt(max(nchar(format(result))), 1100L)
   }
+})
+
+test_that("a difference far into a long text is shown", {
+  long <- function(end) paste0(strrep("\u00e9", 5000), end)
+  expect_match(outcome(long("b"), long("c"))$differences[[1]], 'c", observed .*b"$')
+  expect_match(outcome(cat(long("b")), P(stdout = long("")))$differences[[1]], 'observed .*b"$')
 })
 
 test_that("numbers are shown exactly and briefly, and text as it is", {

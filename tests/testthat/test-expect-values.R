@@ -8,6 +8,9 @@ test_that("each number must be within one of the bounds", {
     near(data.frame(a = c(0, 1000)), data.frame(a = c(0, 1011))),
     "at $a[2], expected 1000, observed 1011, off by 11; not within abs = 0.5 or rel = 0.01"
   )
+  box <- setClass("box", list(x = "numeric"), where = environment())
+  expect_true(near(box(x = 1), box(x = 1.25)))
+  expect_match(near(box(x = 1), box(x = 2)), "at @x, expected 1, observed 2")
   expect_match(within_tolerance(rel = 0.5)(1, 2), "off by 1")
   expect_match(near(.Machine$integer.max, -.Machine$integer.max), "off by")
 })

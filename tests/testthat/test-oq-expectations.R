@@ -84,6 +84,7 @@ test_that("each E() is a row, and the print, the report and the tables show it",
     )
   )
   expect_output(print(oq), "by label: best 1, bad 1, fail 1.*labelled bad.*line 3, qnorm")
+  expect_output(print(summary(oq)), "2 of 3 expectations were met")
   expect_match(knitr::knit_print(oq), "| bad | 1 |", fixed = TRUE)
 
   bundle <- bundle_of(oq)

@@ -14,7 +14,7 @@ test_that("each test is a case, with testthat's counts", {
   expect_equal(by_unit(oq, "reason"), c("testthat/test-a.R" = "assertion"))
   expect_named(oq$cases, c(
     "package", "type", "unit", "case", "status", "passed", "failed", "skipped", "message", "line",
-    "elapsed"
+    "elapsed", "label", "description", "expected", "observed"
   ))
   expect_identical(oq$cases[c("status", "passed", "failed", "skipped", "line")], tibble::tibble(
     status = c("pass", "fail", "skip", "pass", "pass"), passed = c(2L, 1L, 0L, 1L, 1L),

@@ -6,12 +6,13 @@ start_cases <- function() {
 }
 
 new_case <- function(name, line = NULL) {
-  case <- list2env(list(
+  # With this frame as its parent, each case would keep a reference to the list, and force a copy.
+  case <- list2env(hash = FALSE, parent = emptyenv(), list(
     name = shorten(name, 500L), line = line, passed = 0L, problems = list(), not_found = character()
   ))
   unit <- the$unit
   # Taking the list out first lets R grow it in place.
-  cases <- as.list(unit$cases)
+  cases <- unit$cases
   unit$cases <- NULL
   cases[[length(cases) + 1L]] <- case
   unit$cases <- cases

@@ -15,3 +15,8 @@ rs_write_bundle <- function(run, bundle, conclusion) .Call(wrap__rs_write_bundle
 rs_verify_bundle <- function(bundle, digest) .Call(wrap__rs_verify_bundle, bundle, digest)
 rs_parse_command_line <- function(words) .Call(wrap__rs_parse_command_line, words)
 rs_available_cores <- function() .Call(wrap__rs_available_cores)
+rs_trace_reserve <- function() .Call(wrap__rs_trace_reserve)
+rs_trace_open <- function(number, sites, max_hits, enter) .Call(wrap__rs_trace_open, number, sites, max_hits, enter)
+rs_trace_close <- function(number) .Call(wrap__rs_trace_close, number)
+rs_trace_enter <- function(number, entry, frame, begins_test) .Call(wrap__rs_trace_enter, number, entry, frame, begins_test)
+rs_trace_take <- function(number, with_hits) .Call(wrap__rs_trace_take, number, with_hits)

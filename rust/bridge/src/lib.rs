@@ -4,6 +4,7 @@
 //! condition. extendr would use the text of an error or a panic as a format string.
 
 mod convert;
+mod trace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -151,6 +152,7 @@ fn rs_available_cores() -> List {
 
 extendr_module! {
     mod valpack;
+    use trace;
     fn rs_run_start;
     fn rs_run_resume;
     fn rs_run_wait;

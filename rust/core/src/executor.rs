@@ -167,7 +167,8 @@ impl<'a> Executor<'a> {
             child.log = Log::for_comparison();
         }
         let mut activity = child.activity();
-        let answer = ask(child, &format!("run {}", turn.step.unit), |elapsed| {
+        let Step { unit, attempt, .. } = turn.step;
+        let answer = ask(child, &format!("run {unit} {attempt}"), |elapsed| {
             if let Some(is_asleep) = activity.was_asleep() {
                 self.run.set_asleep(self.slot, is_asleep);
             }

@@ -28,6 +28,7 @@ mod schedule;
 mod shell;
 mod sources;
 mod tables;
+mod trace;
 mod verdict;
 mod workplace;
 
@@ -41,6 +42,7 @@ pub use run::Run;
 pub use shell::parse_command_line;
 pub use sources::{source_digest, unpack_tests};
 pub use tables::Tables;
+pub use trace::Trace;
 
 /// Property tests use one fixed seed, so that a failure recurs.
 #[cfg(test)]

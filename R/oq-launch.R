@@ -1,6 +1,6 @@
 # How child processes are started: the same R as this one, free of the caller's settings.
 
-new_launch <- function(request, scratch) {
+new_launch <- function(request, scratch, tracing = NULL) {
   settings <- request$session
   batches <- lapply(request$packages, function(package) {
     lapply(settings$types, function(type) {
@@ -11,6 +11,7 @@ new_launch <- function(request, scratch) {
     })
   })
   plan <- list(batches = unlist(batches, recursive = FALSE), settings = settings)
+  plan$settings$tracing <- tracing
   tryCatch(saveRDS(plan, file.path(scratch, "plan.rds")), error = function(error) {
     abort("Cannot write to {.path {scratch}}. Is the disk full?", "write", parent = error)
   })

@@ -1,3 +1,37 @@
+# Makes oq_record(), and its traced forms, which take the same arguments.
+recorder <- function(tracing = NULL) {
+  function(packages,
+           lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
+           types = "examples", max_topics = NULL, timeout = 600, ...,
+           jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL, not_cran = FALSE,
+           expectations = NULL, reuse = NULL, dir = NULL, quiet = FALSE) {
+    check_no_dots(...)
+    check_flag(quiet)
+    if (identical(unit_timeout, Inf)) unit_timeout <- NULL
+    settings <- list(
+      types = check_choices(types, evidence_types),
+      lib.loc = check_libraries(lib.loc),
+      max_topics = if (!is.null(max_topics)) check_count(max_topics),
+      timeout = check_seconds(timeout),
+      unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
+      jobs = check_jobs(jobs),
+      donttest = check_flag(donttest),
+      sources = if (!is.null(sources)) check_sources(sources),
+      not_cran = check_flag(not_cran),
+      expectations = check_expectations(expectations, types)
+    )
+    packages <- locate_packages(check_strings(packages), settings$lib.loc)
+    dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
+    scratch <- local_scratch()
+    if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
+    packages <- lapply(packages, with_expectations, settings$expectations)
+    request <- new_request(packages, settings)
+    reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
+    run <- engine(rs_run_start, dir, request, new_launch(request, scratch, tracing), reuse)
+    run_to_end(run, dir, request, quiet)
+  }
+}
+
 #' Run the code of installed packages and record what happened
 #'
 #' Runs each package's examples, tests or vignettes in child R processes, as `R CMD check` would,
@@ -64,37 +98,7 @@
 #' oq <- oq_record("splines", max_topics = 3, dir = tempfile())
 #' oq
 #' oq$results
-oq_record <- function(packages,
-                      lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
-                      types = "examples", max_topics = NULL, timeout = 600, ...,
-                      jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL,
-                      not_cran = FALSE, expectations = NULL, reuse = NULL, dir = NULL,
-                      quiet = FALSE) {
-  check_no_dots(...)
-  check_flag(quiet)
-  if (identical(unit_timeout, Inf)) unit_timeout <- NULL
-  settings <- list(
-    types = check_choices(types, evidence_types),
-    lib.loc = check_libraries(lib.loc),
-    max_topics = if (!is.null(max_topics)) check_count(max_topics),
-    timeout = check_seconds(timeout),
-    unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
-    jobs = check_jobs(jobs),
-    donttest = check_flag(donttest),
-    sources = if (!is.null(sources)) check_sources(sources),
-    not_cran = check_flag(not_cran),
-    expectations = check_expectations(expectations, types)
-  )
-  packages <- locate_packages(check_strings(packages), settings$lib.loc)
-  dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
-  scratch <- local_scratch()
-  if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
-  packages <- lapply(packages, with_expectations, settings$expectations)
-  request <- new_request(packages, settings)
-  reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
-  run <- engine(rs_run_start, dir, request, new_launch(request, scratch), reuse)
-  run_to_end(run, dir, request, quiet)
-}
+oq_record <- recorder()
 
 evidence_types <- c("examples", "tests", "vignettes", "expectations")
 

@@ -93,7 +93,8 @@ cover_scripts <- function(sources, tests, record_tests, max_hits, parent_env) {
   tracer <- new_tracer(record_tests)
   sites <- new_sites(tracer)
   srcfiles <- lapply(sources, attr, "srcfile")
-  walk <- coverage_walk(sites, function(srcfile) any(vapply(srcfiles, identical, NA, srcfile)))
+  is_own <- function(srcfile) any(vapply(srcfiles, identical, NA, srcfile))
+  walk <- new_walk(coverage_rewriter(sites, is_own))
   walk$border <- parent_env
   replace_in_env(env, walk)
   for (table in dispatch_tables(env)) replace_in_env(table, walk)

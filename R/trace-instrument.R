@@ -126,13 +126,13 @@ counted_steps <- function(code, srcref, scope) {
   list(code)
 }
 
-# A walk that instruments the functions from the source files that `is_own` accepts.
-coverage_walk <- function(sites, is_own) {
-  new_walk(function(fun, path) {
-    srcref <- c(list(attr(fun, "srcref")), attr(body(fun), "srcref"))
-    srcref <- Find(Negate(is.null), srcref)
+# For a walk: instruments the functions from the source files that `is_own` accepts.
+coverage_rewriter <- function(sites, is_own) {
+  function(fun, path) {
+    srcref <- Find(Negate(is.null), c(list(attr(fun, "srcref")), attr(body(fun), "srcref")))
     if (is.null(srcref) || !is_own(attr(srcref, "srcfile"))) return(NULL)
     # What Vectorize() or memoise() has wrapped goes by the wrapper's name.
-    instrument_function(fun, utils::tail(c(path[[1L]], setdiff(path, c("FUN", "_f"))), 1L), sites)
-  })
+    name <- utils::tail(c(path[[1L]], setdiff(path, c("FUN", "_f"))), 1L)
+    instrument_function(fun, name, sites)
+  }
 }

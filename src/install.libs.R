@@ -20,7 +20,10 @@ local({
     env
   }
   worker <- compile("../inst/worker/*.R")
-  # As bytes, so that only the children that run expectations pay for unpacking it.
+  # As bytes, so that only the children that use them pay for unpacking them.
+  tracer <- paste0("trace-", c("functions", "instrument", "places", "quoting", "tracer"))
+  tracer <- sprintf("../R/%s.R", c("conditions", "engine", "extendr-wrappers", tracer))
+  worker$packed_tracer <- serialize(compile(tracer), NULL)
   worker$packed_vocabulary <- serialize(compile(c("../R/conditions.R", "../R/expect-*.R")), NULL)
   saveRDS(worker, file.path(R_PACKAGE_DIR, "bin", "worker.rds"), compress = FALSE)
 })

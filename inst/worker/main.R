@@ -53,8 +53,15 @@ serve <- function() {
   }
   # R refuses to change global handlers from inside tryCatch().
   watch_top_level()
-  own_work(evidence(the$batch$type)$start(the$batch$units[[numbers + 1L]]))
+  own_work(evidence(the$batch$type)$start(unit_to_run(numbers)))
   invisible()
+}
+
+# The command gives the unit's index and the number of the attempt.
+unit_to_run <- function(numbers) {
+  unit <- the$batch$units[[numbers[[1L]] + 1L]]
+  the$attempt <- list(unit = unit$name, attempt = numbers[[2L]])
+  unit
 }
 
 # An error in the worker's own code must not be taken for the package's.
@@ -86,7 +93,7 @@ list_batch <- function(number) {
   batch$absent <- not_installed(batch$suggests)
   batch$encoding <- c(setdiff(description["Encoding"], c(NA, "UTF-8")), "latin1")[[1L]]
   listing <- evidence(batch$type)$list(batch)
-  batch$units <- listing$units
+  batch$units <- if (is.null(batch$tracing)) listing$units else with_a_load(listing$units)
   saveRDS(batch, file.path(batch$folder, "batch.rds"), compress = FALSE)
   send(
     "listed",
@@ -100,6 +107,7 @@ prepare_batch <- function(number, with_package) {
   batch <- the$batch <- read_batch(number)
   watch_lookups()
   evidence(batch$type)$prepare(batch)
+  start_tracing(batch)
   begin_unit(list())
   if (with_package) {
     tryCatch(attach_package(), error = function(error) the$unit$error <- describe_condition(error))

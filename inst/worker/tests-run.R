@@ -60,7 +60,7 @@ serve_files <- function(files, run_file) {
     own_work(end_unit())
     command <- own_work(receive())
     if (command$verb == "exit") break
-    own_work(begin_unit(the$batch$units[[command$numbers + 1L]]))
+    own_work(begin_unit(unit_to_run(command$numbers)))
     list2env(driver, the$unit)
   }
   # The suite's teardown and the rest of the driver are observed like a unit.

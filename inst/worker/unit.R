@@ -6,6 +6,7 @@ begin_unit <- function(unit) {
     true_guards = integer(), false_guards = integer(),
     not_found = character(), just_not_found = character(), earlier_error_text = geterrmessage()
   ))
+  drop_stray_entries()
   for (guard in unit$guards) watch_guard(guard$id)
   send("started")
 }
@@ -45,6 +46,7 @@ report_exit <- function(state) {
 report_unit <- function(event, ...) {
   unit <- the$unit
   on.exit(the$unit <- NULL)
+  save_attempts_trace()
   send(
     event,
     error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,

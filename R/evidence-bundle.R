@@ -22,6 +22,8 @@
 #'   `package`, `version`, `type`, `unit`, `justification` and `by`. An entry keeps one `fail` row
 #'   from counting against the conclusion, for that version only. It never changes a status. With
 #'   the unit `(nothing executed)`, it does the same for a package in which nothing ran.
+#' @param trace A trace of the same packages from [oq_trace()]. The bundle and the report then show
+#'   which units reached which functions, and which exports none reached.
 #' @param digest The digest that `oq_bundle()` printed.
 #' @return The digest, invisibly.
 #' @export
@@ -30,7 +32,7 @@
 #' bundle <- tempfile()
 #' digest <- oq_bundle(oq, bundle)
 #' oq_verify(bundle, digest)
-oq_bundle <- function(oq, path, accepted = NULL) {
+oq_bundle <- function(oq, path, accepted = NULL, trace = NULL) {
   path <- check_bundle_path(path)
   stored <- oq_read(check_record(oq)$session$dir)
   if (!identical(oq[c("results", "details")], stored[c("results", "details")])) {
@@ -43,7 +45,8 @@ oq_bundle <- function(oq, path, accepted = NULL) {
     )
   }
   conclusion <- conclude(stored, accepted)
-  digest <- engine(rs_write_bundle, stored$session$dir, path, as_plain_lists(conclusion))
+  if (!is.null(trace)) trace <- trace_for_bundle(trace, stored)
+  digest <- engine(rs_write_bundle, stored$session$dir, path, as_plain_lists(conclusion), trace)
   cli::cli_alert_success("Wrote {.path {path}}. Conclusion: {conclusion$title}.")
   cli::cli_alert_info("File this digest of SHA256SUMS apart from the bundle:")
   cli::cli_verbatim(digest)
@@ -78,12 +81,22 @@ check_bundle_path <- function(path) {
   normalizePath(path, mustWork = FALSE)
 }
 
-# For the engine, a table is a list of rows and a vector is a list of items.
+# The engine would take a vector of one item for a scalar.
 as_plain_lists <- function(conclusion) {
-  rows <- function(table) lapply(seq_len(nrow(table)), function(row) as.list(table[row, ]))
-  tables <- c("accepted", "skips", "labels")
   vectors <- c("findings", "unexecuted")
-  conclusion[tables] <- lapply(conclusion[tables], rows)
   conclusion[vectors] <- lapply(conclusion[vectors], as.list)
   conclusion
+}
+
+# The tables of a trace of the very files that the record is about.
+trace_for_bundle <- function(trace, oq) {
+  if (!inherits(trace, "valpack_trace")) refuse(trace, "trace", "a trace from oq_trace()")
+  fingerprints <- function(x) paste(x$packages$package, x$packages$sha256)[x$packages$requested]
+  foreign <- sub(" .*", "", setdiff(fingerprints(trace), fingerprints(oq)))
+  if (length(foreign)) {
+    abort("{.arg trace} covers {foreign}, which {.arg oq} lacks or has in another build.", "changed")
+  }
+  unrecorded <- setdiff(trace$session$types, oq$session$types)
+  if (length(unrecorded)) abort("{.arg trace} covers {unrecorded}, and {.arg oq} does not.", "argument")
+  c(trace[c("hits", "functions")], list(differences = traced_differences(trace$units, oq$details)))
 }

@@ -102,8 +102,14 @@ take_trace <- function(tracer) {
 
 # A call that do.call() made can hold whole environments. Only those of source files are kept.
 save_trace <- function(value, file) {
+  stand_in <- function(env) {
+    if (!inherits(env, "srcfile")) return("")
+    # An installed package loads the text lazily, from a file that the reader may not have.
+    list2env(as.list.environment(env), env)
+    NULL
+  }
   draft <- paste0(file, "-draft", Sys.getpid())
-  saveRDS(value, draft, compress = FALSE, refhook = function(env) if (!inherits(env, "srcfile")) "")
+  saveRDS(value, draft, compress = FALSE, refhook = stand_in)
   file.rename(draft, file)
 }
 

@@ -5,7 +5,7 @@
 \alias{oq_verify}
 \title{Write and check a sealed bundle}
 \usage{
-oq_bundle(oq, path, accepted = NULL)
+oq_bundle(oq, path, accepted = NULL, trace = NULL)
 
 oq_verify(path, digest = NULL)
 }
@@ -18,6 +18,9 @@ oq_verify(path, digest = NULL)
 \code{package}, \code{version}, \code{type}, \code{unit}, \code{justification} and \code{by}. An entry keeps one \code{fail} row
 from counting against the conclusion, for that version only. It never changes a status. With
 the unit \verb{(nothing executed)}, it does the same for a package in which nothing ran.}
+
+\item{trace}{A trace of the same packages from \code{\link[=oq_trace]{oq_trace()}}. The bundle and the report then show
+which units reached which functions, and which exports none reached.}
 
 \item{digest}{The digest that \code{oq_bundle()} printed.}
 }

@@ -1,7 +1,8 @@
 //! R values to and from anything that serde can handle.
 //!
-//! A named list is an object and a list without names is an array. A vector of length one is a
-//! scalar, so R passes `as.list(x)` where an array is wanted. `NULL`, `NA` and `Inf` are null.
+//! A named list is an object and a list without names is an array. A data frame is an array of
+//! its rows. A vector of length one is a scalar, so R passes `as.list(x)` where an array is wanted.
+//! `NULL`, `NA` and `Inf` are null.
 
 use extendr_api::prelude::*;
 use serde::Serialize;
@@ -49,6 +50,7 @@ fn value_of(object: &Robj) -> Outcome<Value> {
     } else if let Some(list) = object.as_list() {
         let items = list.values().map(|item| value_of(&item)).collect::<Outcome<Vec<_>>>()?;
         return Ok(match object.names() {
+            Some(names) if object.inherits("data.frame") => rows_of(&Vec::from_iter(names), items),
             Some(names) => names.zip(items).collect(),
             None => items.into(),
         });
@@ -64,6 +66,19 @@ fn value_of(object: &Robj) -> Outcome<Value> {
         return Err(internal(format!("cannot convert a value of type {:?}", object.rtype())));
     };
     Ok(if items.len() == 1 { items.remove(0) } else { items.into() })
+}
+
+fn rows_of(names: &[&str], columns: Vec<Value>) -> Value {
+    let cells = |column| match column {
+        Value::Array(cells) => cells.into_iter(),
+        only => vec![only].into_iter(),
+    };
+    let mut columns = Vec::from_iter(columns.into_iter().map(cells));
+    let count = columns.first().map_or(0, ExactSizeIterator::len);
+    let mut next_row = || -> Value {
+        names.iter().copied().zip(columns.iter_mut().filter_map(Iterator::next)).collect()
+    };
+    (0..count).map(|_| next_row()).collect()
 }
 
 fn object_of(value: &Value) -> Robj {

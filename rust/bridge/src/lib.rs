@@ -122,9 +122,10 @@ fn rs_folders_digest(root: Robj, folders: Robj) -> List {
 }
 
 #[extendr]
-fn rs_write_bundle(run: Robj, bundle: Robj, conclusion: Robj) -> List {
+fn rs_write_bundle(run: Robj, bundle: Robj, conclusion: Robj, trace: Robj) -> List {
     answer(|| {
-        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, from_r(&conclusion)?)?)
+        let (conclusion, trace) = (from_r(&conclusion)?, from_r(&trace)?);
+        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, conclusion, trace)?)
     })
 }
 

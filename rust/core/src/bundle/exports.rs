@@ -56,13 +56,13 @@ pub fn utc(seconds: f64) -> String {
     time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
-struct Table {
+pub struct Table {
     columns: Vec<&'static str>,
     rows: Vec<Map<String, Value>>,
 }
 
 impl Table {
-    fn of(rows: &[impl Serialize], columns: &'static str) -> Result<Self> {
+    pub fn of(rows: &[impl Serialize], columns: &'static str) -> Result<Self> {
         let columns = Vec::from_iter(columns.split(' '));
         let select = |mut row: Value| {
             let cells = columns.iter().map(|&name| match (name, row[name].take()) {
@@ -75,7 +75,7 @@ impl Table {
         Ok(Self { rows: rows.collect::<Result<_>>()?, columns })
     }
 
-    fn csv(&self) -> Result<Vec<u8>> {
+    pub fn csv(&self) -> Result<Vec<u8>> {
         let quoting = csv::QuoteStyle::NonNumeric;
         let mut out = csv::WriterBuilder::new().quote_style(quoting).from_writer(Vec::new());
         out.write_record(&self.columns).map_err(internal)?;

@@ -3,6 +3,7 @@
 mod exports;
 mod report;
 mod seal;
+mod trace;
 
 use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
@@ -11,6 +12,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+pub use trace::TraceTables;
 
 use crate::error::{AtPath, Error, Result};
 use crate::journal::{self, JOURNAL};
@@ -30,7 +33,12 @@ struct Cover {
 }
 
 /// Returns the digest of `SHA256SUMS`. `conclusion` comes from R, and is stored and shown as it is.
-pub fn write_bundle(run: &Path, path: &Path, conclusion: Value) -> Result<String> {
+pub fn write_bundle(
+    run: &Path,
+    path: &Path,
+    conclusion: Value,
+    trace: Option<TraceTables>,
+) -> Result<String> {
     let is_free =
         fs::read_dir(path).map_or(path.symlink_metadata().is_err(), |mut it| it.next().is_none());
     if !is_free {
@@ -62,7 +70,8 @@ pub fn write_bundle(run: &Path, path: &Path, conclusion: Value) -> Result<String
     let mut sums = parallel::map(&logs, parallel::cores(), copy);
 
     let mut files = exports::all(&record, &tables)?;
-    files.extend(report::all(&record, &tables, &conclusion)?);
+    files.extend(report::all(&record, &tables, &conclusion, trace.as_ref())?);
+    files.extend(trace.map(|trace| trace.files()).transpose()?.into_iter().flatten());
     files.push((COVER, exports::json(&Cover { format: FORMAT, conclusion })?));
     files.push((JOURNAL, journal));
     sums.extend(files.iter().map(|(name, bytes)| put(name, bytes)));

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::exports::{self, File};
-use super::internal;
+use super::{TraceTables, internal};
 use crate::error::Result;
 use crate::record::Record;
 use crate::tables::{CaseRow, Detail, Tables};
@@ -43,7 +43,12 @@ struct PackageBar<'a> {
     reused: bool,
 }
 
-pub fn all(record: &Record, tables: &Tables, conclusion: &Value) -> Result<Vec<File>> {
+pub fn all(
+    record: &Record,
+    tables: &Tables,
+    conclusion: &Value,
+    trace: Option<&TraceTables>,
+) -> Result<Vec<File>> {
     let mut templates = Environment::new();
     templates.set_auto_escape_callback(|_| AutoEscape::Html);
     templates.add_filter("plain", plain);
@@ -59,6 +64,7 @@ pub fn all(record: &Record, tables: &Tables, conclusion: &Value) -> Result<Vec<F
         failures => Serde(failures(record, &tables.details, conclusion)),
         harness => Serde(Vec::from_iter(tables.details.iter().filter(|row| row.status == Status::Harness))),
         expectations => Serde(expectations(&tables.cases)),
+        trace => Serde(trace.map(TraceTables::for_report)),
         packages => Serde(&tables.packages),
         suites => Serde(&tables.suites),
         rows => rows_for_script(&tables.details)?,

@@ -1,0 +1,71 @@
+test_that("calls are direct if the unit made them, also through lapply() and lazy arguments", {
+  lib <- install_package(
+    "calls",
+    code = c("inner <- function(x) x", "outer <- function(x) lapply(x, inner)", "idle <- 1"),
+    examples = list(a = "outer(inner(1:3))", b = "lapply(1:2, inner)")
+  )
+  trace <- oq_trace("calls", lib.loc = lib, quiet = TRUE)
+  expect_equal(
+    with(trace$hits, paste(unit, `function`, direct, calls)),
+    c("a inner TRUE 1", "a inner FALSE 3", "a outer TRUE 1", "b inner TRUE 2")
+  )
+  expect_equal(trace$functions$units, c(NA, 2L, 1L))
+  expect_equal(trace$functions$note[[1L]], "It is not a function.")
+})
+
+test_that("compiled functions look and act the same, in packages that are loaded from the start", {
+  oq <- record(c("whisker", "stats"), max_topics = 6)
+  trace <- oq_trace(c("whisker", "stats"), max_topics = 6, reuse = oq, quiet = TRUE)
+  expect_equal(trace$units$status, oq$results$status)
+  expect_equal(nrow(trace$differences), 0L)
+  expect_true(all(c("AIC", "whisker.render") %in% trace$hits[["function"]]))
+
+  worker <- readRDS(system.file("bin", "worker.rds", package = "valpack"))
+  context <- compiler:::make.toplevelContext(compiler:::makeCenv(baseenv()))
+  original <- compiler::cmpfun(function(x) if (x) invisible(sys.call()) else return(2))
+  calls <- 0
+  hit <- as.call(list(function() calls <<- calls + 1))
+  traced <- with_definition(original, formals(original), worker$with_hidden_call(original, hit, context))
+  expect_identical(body(traced), body(original))
+  expect_equal(withVisible(traced(TRUE)), list(value = quote(traced(TRUE)), visible = FALSE), ignore_attr = TRUE)
+  expect_equal(withVisible(traced(FALSE)), list(value = 2, visible = TRUE))
+  expect_equal(calls, 2)
+})
+
+test_that("a unit that behaves differently when traced is reported", {
+  lib <- install_package("vain", examples = list(
+    always = "stop('always')", mirror = "stopifnot(identical(body(twice), quote(2 * x)))"
+  ))
+  trace <- oq_trace("vain", lib.loc = lib, quiet = TRUE)
+  expect_equal(
+    with(trace$differences, c(unit, traced, untraced)),
+    c("mirror", "fail (error)", "pass (completed)")
+  )
+  expect_output(print(trace), "Different when traced")
+})
+
+test_that("a package without R code, or without examples, has its rows", {
+  lib <- install_package("unused")
+  trace <- oq_trace(c("datasets", "unused"), lib.loc = c(lib, .libPaths()), max_topics = 1, quiet = TRUE)
+  expect_equal(trace$functions$note, c("The package has no R code.", NA))
+  expect_equal(trace$functions$reached, c(NA, FALSE))
+  expect_equal(nrow(trace$hits), 0L)
+  expect_false("(attach)" %in% trace$units$unit)
+})
+
+test_that("a bundle files the trace of its own packages only", {
+  code <- c("twice <- function(x) 2 * x", "`never<b>` <- function() 1")
+  lib <- install_package("filed", list(a = "twice(1)"), code)
+  oq <- record("filed", lib)
+  trace <- oq_trace("filed", lib.loc = lib, quiet = TRUE)
+  bundle <- bundle_of(oq, trace = trace)
+  hits <- utils::read.csv(file.path(bundle, "trace-hits.csv"), check.names = FALSE)
+  expect_equal(hits[c("function", "unit", "calls")], as.data.frame(trace$hits[c(2L, 6L, 9L)]))
+  report <- xml2::read_html(file.path(bundle, "report.html"))
+  cells <- xml2::xml_text(xml2::xml_find_all(report, "//section[@id='trace']//td"))
+  expect_equal(cells, c("filed", "1 of 2", "never<b>", "twice", "directly", "a"))
+  expect_message(oq_verify(bundle), "matches") |> suppressMessages()
+
+  install_package("filed", list(a = "twice(2)"), lib = lib)
+  expect_error(bundle_of(record("filed", lib), trace = trace), "another build")
+})

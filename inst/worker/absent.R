@@ -14,10 +14,11 @@ not_installed <- function(packages) {
 # library(), requireNamespace(), `::`, data() and system.file() all go through find.package(), and
 # some of them swallow a failure.
 watch_lookups <- function() {
-  original <- list2env(list(find.package = find.package), parent = baseenv())
+  # Under its own name, since R's errors quote the call.
+  find.package <- base::find.package # nolint: object_name_linter.
   replace_binding("find.package", baseenv(), function(package = NULL, ...) {
     if (is.character(package) && !is.null(the$unit)) note_lookup(package)
-    original$find.package(package, ...)
+    find.package(package, ...)
   })
 }
 

@@ -36,7 +36,11 @@ example_unit <- function(topic, page, batch) {
     return(empty_unit(topic, paste("Error in \\Sexpr:", message_of(code)), "broken"))
   }
 
-  unit <- script_unit(topic, code, group = "examples", withheld = withheld)
+  unit <- script_unit(
+    topic, code,
+    group = "examples", withheld = withheld, only_defines = only_defines_functions(code),
+    subjects = unlist(page[rd_tags(page) == "\\alias"])
+  )
   if (!is.null(unit)) {
     unit
   } else if (is.null(withheld)) {
@@ -44,6 +48,13 @@ example_unit <- function(topic, page, batch) {
   } else {
     empty_unit(topic, sprintf("All the code is inside %s.", withheld), "withheld")
   }
+}
+
+# Some topics show how a function is used by defining another, which they never call.
+only_defines_functions <- function(code) {
+  statements <- if (grepl("function|\\\\[(]", code)) parse_or_null(code)
+  defines <- vapply(statements, is_function_definition, NA)
+  any(defines) && all(defines | vapply(statements, is_call_of, NA, c("library", "require")))
 }
 
 default_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "stats")

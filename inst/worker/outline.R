@@ -9,14 +9,14 @@ wrappers <- c(
 )
 
 # A unit that runs `code` at the top level, or NULL if there is only white space and comments.
-script_unit <- function(name, code, ...) {
+script_unit <- function(name, code, ..., subjects = NULL) {
   starts <- gregexpr("(?<![[:alnum:]._])if(\\s|#[^\n]*\n)*[(]", code, perl = TRUE)[[1L]]
   places <- (starts + attr(starts, "match.length"))[starts > 0L]
   # Every match gets a marker for now. The parser then shows which of them are statements.
   statements <- parse_or_null(marked(code, places, seq_along(places)))
   if (!is.null(statements) && !length(statements)) return(NULL)
 
-  found <- list2env(list(script = as_block(statements), guards = list()))
+  found <- list2env(list(script = as_block(statements), guards = list(), subjects = subjects))
   works <- is.null(statements) || survey_script(statements, found)
   ids <- sort(vapply(found$guards, function(guard) guard$id, 0L))
   code <- marked(code, places[ids], ids)
@@ -82,8 +82,8 @@ survey <- function(code, found, is_printed = TRUE) {
     if (is_printed && is_call_of(code, "require") && length(code) > 1L) {
       found$requires <- c(found$requires, as.character(code[[2L]])[[1L]])
     }
-    works <- if (is.symbol(code)) is_printed else !is_inert(code)
-    list(works = works, can_work = works)
+    if (is.symbol(code)) return(list(works = is_printed, can_work = is_printed))
+    list(works = !is_set_up(code, is_printed, found$subjects), can_work = !is_inert(code))
   }
 }
 

@@ -9,7 +9,7 @@ probes <- c(
   package_probes, "interactive", "is_interactive", "capabilities", "Sys.which", "Sys.info",
   ".Platform"
 )
-raising <- c("stop", "stopifnot", "abort", "cli_abort")
+raising <- c("stop", "stopifnot", "abort", "cli_abort", "throw", "stopf")
 quitting <- c("q", "quit")
 
 # Calls that set the scene or print a notice. They exercise no package.
@@ -27,6 +27,13 @@ inert <- c(
 constructors <- c(
   "c", "list", "new.env", "data.frame", "matrix", "character", "numeric", "integer", "rep", "seq",
   ":", "-", "+", "*", "/", "("
+)
+
+# Calls that fetch an input, find a place for the output, or tidy up.
+housekeeping <- c(
+  "data", "file.path", "R.home", "tempfile", "tempdir", "dir.create", "getwd", "setwd", "unlink",
+  "file.remove", "Sys.setenv", "Sys.unsetenv", "Sys.setlocale", "RNGkind", "RNGversion", "par",
+  "dev.new", "dev.off", "attach", "detach", "rm", "getFromNamespace"
 )
 
 parse_or_null <- function(code) {
@@ -56,6 +63,19 @@ is_inert <- function(code) {
   if (is_chunk_setting(code)) return(TRUE)
   if (is_call_of(code, "print")) return(all(vapply(parts_of(code), is.character, NA)))
   is_call_of(code, inert) && all(vapply(parts_of(code), is_inert, NA))
+}
+
+# Whether code only prepares for work, or tidies up after it. What a help topic documents, its
+# `subjects`, is always its work: data() is all that there is to do with a data set.
+is_set_up <- function(code, is_printed, subjects = NULL) {
+  if (is_inert(code)) return(TRUE)
+  calls <- c(housekeeping, "options", "invisible", if (!is_printed) constructors)
+  is_call_of(code, calls) && !any(c(all.names(code), strings_in(code)) %in% subjects) &&
+    all(vapply(parts_of(code), is_set_up, NA, is_printed = FALSE))
+}
+
+is_function_definition <- function(code) {
+  is_call_of(code, c("<-", "=")) && is_call_of(code[[3L]], "function")
 }
 
 is_chunk_setting <- function(code) {

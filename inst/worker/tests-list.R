@@ -88,7 +88,7 @@ plain_test_unit <- function(file, code, batch) {
 # Where test functions are defined and never used, the other assignments only serve them.
 only_defines <- function(statements) {
   is_assignment <- vapply(statements, is_call_of, NA, c("<-", "="))
-  functions <- Filter(function(code) is_call_of(code[[3L]], "function"), statements[is_assignment])
+  functions <- Filter(is_function_definition, statements)
   tests <- grep("^test", vapply(functions, function(code) deparse1(code[[2L]]), ""), value = TRUE)
   has_idle_tests <- length(tests) > 0L && sum(all.names(statements) %in% tests) == length(tests)
   all(vapply(statements, is_definition, NA) | is_assignment & has_idle_tests)
@@ -108,14 +108,4 @@ run_generators <- function(stage) {
     empty_unit(script, shorten(note, message_limit), "broken")
   }
   Filter(Negate(is.null), Map(run, generators, names(generators)))
-}
-
-# Debian compresses the larger files of a suite, scripts among them, which would then go unrun.
-unpack_gzipped <- function(stage) {
-  packed <- list.files(stage, "[.]gz$", recursive = TRUE, full.names = TRUE)
-  never_data <- "(/(test|helper|setup)[^/]*[.][rR]|[.]Rout[.]save|/_snaps/.*[.]md)[.]gz$"
-  if (!any(grepl(never_data, packed))) return()
-  for (file in packed[!file.exists(sub("[.]gz$", "", packed))]) {
-    system2("gzip", c("-dk", shQuote(file)))
-  }
 }

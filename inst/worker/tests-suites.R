@@ -27,6 +27,7 @@ find_suites <- function(scripts, stage, batch) {
     c(suite, list(units = setdiff(units, names(suite$drivers))))
   })
   loose <- names(Filter(expects_testthat, scripts[grepl(test_file_pattern, names(scripts))]))
+  loose <- loose[!file.exists(file.path(stage, sub("[rR]$", "Rout.save", loose)))]
   if (length(loose) && is.null(suites[["."]])) {
     support <- grep("^(helper|setup|teardown)", names(scripts), value = TRUE)
     suites[["."]] <- c(new_suite("testthat", "."), list(units = loose, support = support))
@@ -77,8 +78,12 @@ folder_named_in <- function(call, framework, stage, batch) {
   if (is_by_package) framework
 }
 
-# Old packages install testthat files directly in tests/. They do not attach testthat themselves.
+# Old packages install testthat files directly in tests/, and these expect to see the package's
+# internals. Such a file does not attach testthat, or else names a context for a reporter.
 expects_testthat <- function(code) {
-  !grepl("testthat", code, fixed = TRUE) &&
-    any(vapply(parse_or_null(code), is_call_of, NA, c("test_that", "context")))
+  statements <- parse_or_null(code)
+  has <- vapply(c("test_that", "context"), FUN.VALUE = NA, function(name) {
+    any(vapply(statements, is_call_of, NA, name))
+  })
+  if (grepl("testthat", code, fixed = TRUE)) all(has) else any(has)
 }

@@ -13,7 +13,8 @@ test_that("real packages pass, and absent suggestions are skips that name them",
   oq <- record(c("splines", "withr"))
   expect_equal(sum(oq$summary$fail, oq$summary$harness), 0L)
   expect_gt(min(oq$summary$pass), 10L)
-  skip_if(nzchar(system.file(package = "DBI")))
-  expect_equal(by_unit(oq, "reason")[["with_db_connection"]], "missing_suggests")
-  expect_match(by_unit(oq, "message")[["with_db_connection"]], "DBI")
+  absent <- Filter(function(package) system.file(package = package) == "", c("DBI", "RSQLite"))
+  row <- oq$details[oq$details$unit == "with_db_connection", ]
+  expect_equal(row$reason, if (length(absent)) "missing_suggests" else "completed")
+  expect_match(row$message, c(absent, "Ran to its end")[[1L]])
 })

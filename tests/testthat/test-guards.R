@@ -15,6 +15,10 @@ test_that("code behind a false guard is never a pass", {
         after_set_up = c(
           "library(cases); set.seed(1)", "f <- function() twice(1)", "if (interactive()) f()"
         ),
+        after_inputs = c(
+          "options(a = list(1)); path <- file.path(R.home(), 'a')", "if (interactive()) twice(path)"
+        ),
+        only_set_up = "if (has_feature()) x <- 1:3",
         with_notice = "if (interactive()) twice(1) else message('needs a console')",
         negated = "if (!interactive()) print('needs a console') else twice(1)",
         nested = "if (require(stats)) { if (interactive()) twice(1) }",
@@ -35,14 +39,24 @@ test_that("code behind a false guard is never a pass", {
         by_variable = c("has <- requireNamespace('absentOne')", guarded_by("has")),
         quits = c("if (!require(absentOne)) q('no')", tripwire)
       ),
-      dontrun = list(after_library = c("library(cases)", "\\dontrun{twice(1)}")),
+      dontrun = list(
+        after_library = c("library(cases)", "\\dontrun{twice(1)}"),
+        after_data = c("data(cars)", "x <- 1:3", "\\dontrun{twice(x)}"),
+        tidied = c("\\dontshow{old <- setwd(tempdir())}", "\\donttest{twice(1)}", "setwd(old)")
+      ),
+      no_assertions = list(never_called = c("library(cases)", "f <- function() twice(1)")),
       partial = list(
+        women = c("data('women')", "\\dontrun{plot(women)}"),
+        applied = c("x <- sapply(1:3, twice)", "\\dontrun{twice(2)}"),
+        in_set_up = c("x <- list(twice(1))", "\\dontrun{twice(2)}"),
         some = c("twice(1)", "if (interactive()) twice(2)"),
         fallback = "if (requireNamespace('absentOne')) twice(1) else twice(2)",
         some_dontrun = c("twice(1)", "\\dontrun{twice(2)}")
       ),
       completed = list(
         check = "if (twice(1) != 2) stop('wrong')",
+        thrown = "if (twice(1) != 2) throw('wrong')",
+        called = c("f <- function() twice(1)", "f()"),
         check_with_else = "if (twice(1) == 2) message('right') else stop('wrong')",
         alternative = "if (twice(1) > 5) twice(2) else twice(3)",
         refusal = c("if (!requireNamespace('stats')) stop('no stats')", "twice(1)"),
@@ -112,4 +126,9 @@ test_that("naming an absent suggestion does not excuse an error", {
 test_that("donttest code runs when it is asked for", {
   oq <- record("oqguard", fixture_library(), donttest = TRUE, max_topics = 2)
   expect_equal(by_unit(oq, "reason"), c(all_dontrun = "dontrun", all_donttest = "error"))
+})
+
+test_that("an error from looking for a package quotes R's call, not the worker's", {
+  oq <- expect_reasons(list(error = list(data = "data(x, package = 'neverDeclared')")))
+  expect_match(oq$results$message, "^Error in find.package[(]")
 })

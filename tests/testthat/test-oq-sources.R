@@ -48,8 +48,25 @@ test_that("a source that cannot be used is refused before anything runs", {
   expect_false(dir.exists(dir))
 })
 
+test_that("what Debian gzipped is unpacked, and what the authors gzipped stays", {
+  lib <- install_package("cases")
+  statuses <- function(files, gzipped) {
+    tests <- write_files(file.path(write_package("cases"), "tests"), files)
+    system2("gzip", c("-9n", shQuote(file.path(tests, gzipped))))
+    by_unit(record("cases", lib, types = "tests", sources = dirname(tests)), "status")
+  }
+  lists <- "stopifnot(identical(dir('data'), 'x.txt'), !length(dir(pattern = 'z$')))"
+  expect_equal(statuses(list(a.R = "twice(1)"), "a.R"), c(a.R = "pass"))
+  expect_equal(statuses(list(a.R = lists, "data/x.txt" = "x"), "data/x.txt"), c(a.R = "pass"))
+  expect_equal(statuses(list(a.R = lists, "data/x.txt" = "x"), "a.R"), c(a.R = "pass"))
+  reads <- "stopifnot(readLines('x.txt.gz') == 'x')"
+  expect_equal(statuses(list(a.R = reads, x.txt = "x"), c("a.R", "x.txt")), c(a.R = "pass"))
+})
+
 test_that("real suites give testthat's own counts", {
   counts <- c(glue = 230L, magrittr = 79L, R6 = 602L, prettyunits = 150L)
+  # glue's tests of SQL need a database.
+  if (nzchar(system.file(package = "RSQLite"))) counts[["glue"]] <- 262L
   versions <- c(glue = "1.6.2", magrittr = "2.0.3", R6 = "2.5.1", prettyunits = "1.1.1")
   sources <- withr::local_tempdir()
   for (package in c(names(counts), "stringr")) {
@@ -63,6 +80,6 @@ test_that("real suites give testthat's own counts", {
   expect_equal(sum(oq$summary$fail, oq$summary$harness), 0L)
   skip_if_not(identical(oq$packages$version[1:4], unname(versions)), "not Debian 12's versions")
   expect_equal(c(tapply(oq$cases$passed, oq$cases$package, sum))[names(counts)], counts)
-  skip_if(nzchar(system.file(package = "htmlwidgets")))
-  expect_match(by_unit(oq, "message")[["testthat/test-view.R"]], "htmlwidgets")
+  blames <- grepl("htmlwidgets", by_unit(oq, "message")[["testthat/test-view.R"]])
+  expect_equal(blames, !nzchar(system.file(package = "htmlwidgets")))
 })

@@ -122,3 +122,13 @@ test_that("suites run without a driver, and not_cran is ours alone to set", {
   expect_equal(oq$results$status, rep("pass", 4))
   expect_true(oq$session$not_cran)
 })
+
+test_that("files that an old package installed directly in tests/ see its internals", {
+  uses_internal <- a_test("expect_equal(.half(2), 1)")
+  oq <- record_tests(code = ".half <- function(x) x / 2", list(
+    "test-bare.R" = uses_internal,
+    "test-context.R" = c("library(testthat)", "context('a')", uses_internal),
+    "test-script.R" = c("library(testthat)", uses_internal)
+  ))
+  expect_equal(oq$results$status, c("pass", "pass", "fail"))
+})

@@ -57,7 +57,7 @@ fn without_framework(code: &Code, own: Verdict) -> Verdict {
         }
         Status::Pass if code.only_defines => Verdict::new(
             Reason::NoAssertions,
-            "The file only defines things, and nothing ran them.",
+            "The code only defines things, and nothing ran them.",
         ),
         _ => own,
     }
@@ -138,7 +138,7 @@ pub fn never_started(ending: &Ending) -> Verdict {
 fn cut_short(ending: &Ending) -> Verdict {
     match ending {
         Ending::Exited(0) => {
-            Verdict::new(Reason::Quit, "R ended with status 0 before the last expression.")
+            Verdict::new(Reason::Quit, "R ended with status 0 before the end of the code.")
         }
         Ending::Exited(status) => {
             Verdict::new(Reason::ExitStatus, format!("R ended with status {status}."))

@@ -24,17 +24,17 @@ agrees <- function(row, found) {
   is_error <- found$outcome == "error"
   is_lack <- is_error && lacks_suggestion(row, found$errors)
   switch(row$status,
-    pass = found$outcome == "ran",
+    pass = found$outcome == "ran" || is_lack && row$reason == "partial" && found$passed,
     fail = is_error && !is_lack && quotes_error(row, found$errors),
     skip = found$outcome == "empty" || is_lack && row$reason == "missing_suggests",
     harness = row$reason == "quit" && found$outcome == "quit"
   )
 }
 
-# Rows that were not chosen, but ran on the way to one, only have to agree on whether they failed.
+# Rows that were not chosen, but ran along with one, only must not be contradicted.
 agrees_roughly <- function(row, found) {
-  found$outcome != "error" || row$reason == "missing_suggests" ||
-    row$reason == "partial" && row$type == "tests" && lacks_suggestion(row, found$errors)
+  agrees(row, found) || found$outcome == "unclear" ||
+    found$outcome == "error" && row$reason == "missing_suggests"
 }
 
 rows <- recorded_rows()

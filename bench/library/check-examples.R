@@ -23,7 +23,8 @@ check_examples <- function(package, wanted) {
   }
   rows[setdiff(as_topic(wanted), topics)] <- list(finding("empty"))
   for (topic in topics) {
-    if (rows[[topic]]$outcome == "ok") rows[[topic]] <- finding(kind_of(script$code[[topic]]))
+    if (rows[[topic]]$outcome != "ok") next
+    rows[[topic]] <- finding(kind_of(script$code[[topic]], package))
   }
   names(rows)[match(as_topic(wanted), names(rows))] <- wanted
   rows
@@ -65,11 +66,17 @@ run_topics <- function(script, topics) {
 }
 
 # R CMD check says "OK" whether or not anything ran. Only plain cases are decided here: code has
-# surely run if one of its statements has no `if`, and does more than set the scene.
-kind_of <- function(code) {
+# surely run if a statement uses one of the package's functions or data sets, and has no `if`.
+kind_of <- function(code, package) {
   statements <- tryCatch(parse(text = code), error = function(error) NULL)
   if (is.null(statements)) return("unclear")
-  scene <- c("if", "function", "library", "require", "requireNamespace", "set.seed", "options")
-  is_plain <- vapply(statements, function(statement) !any(scene %in% all.names(statement)), NA)
-  if (!length(statements)) "empty" else if (any(is_plain)) "ran" else "unclear"
+  if (!length(statements)) return("empty")
+  own <- c(getNamespaceExports(package), utils::data(package = package)$results[, "Item"])
+  own <- sub(" .*", "", own)
+  is_work <- function(statement) {
+    words <- all.names(statement)
+    !any(c("if", "function", "library", "require") %in% words) && any(words %in% own) &&
+      !identical(words[[1L]], "data")
+  }
+  if (any(vapply(statements, is_work, NA))) "ran" else "unclear"
 }

@@ -6,7 +6,10 @@ for (file in c("common.R", "check-examples.R", "check-tests.R")) source(file.pat
 time_limit <- 1800
 
 # `outcome` is "ran", "empty", "unclear" (one of those two), "error", "quit", "timeout" or "not_run".
-finding <- function(outcome, errors = character()) list(outcome = outcome, errors = errors)
+# `passed` is whether a framework counted a passed assertion beside the errors.
+finding <- function(outcome, errors = character(), passed = FALSE) {
+  list(outcome = outcome, errors = errors, passed = passed)
+}
 
 # What R wrote after the last line of code that it echoed.
 last_words <- function(file) {
@@ -19,21 +22,23 @@ check <- function(rows) {
   type <- rows$type[[1L]]
   # The findings do not depend on valpack, so they can serve more than one of its runs.
   saved <- findings_file(package, type)
-  if (file.exists(saved) && all(rows$unit %in% names(readRDS(saved)))) return()
+  wanted <- rows$unit[rows$chosen]
+  if (all(wanted %in% if (file.exists(saved)) names(readRDS(saved)))) return()
   message("Checking ", type, " of ", package)
   work <- tempfile()
   dir.create(work)
   setwd(work)
   Sys.setenv("_R_CHECK_PACKAGE_NAME_" = package)
-  found <- if (type == "examples") check_examples(package, rows$unit) else check_tests(package, rows$suite[[1L]])
-  found[setdiff(rows$unit, names(found))] <- list(finding("not_run"))
+  found <- switch(type,
+    examples = check_examples(package, wanted),
+    tests = check_tests(package, rows$suite[[1L]], rows$unit)
+  )
   saveRDS(found, saved)
 }
 
 Sys.setenv(LC_COLLATE = "C", R_BROWSER = "false", R_PDFVIEWER = "false")
 dir.create(output("check"), showWarnings = FALSE)
 rows <- recorded_rows()
-rows <- rows[rows$chosen, ]
 done <- parallel::mclapply(
   split(rows, paste(rows$package, rows$type)), check,
   mc.cores = 2L, mc.preschedule = FALSE

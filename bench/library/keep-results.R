@@ -3,28 +3,30 @@
 
 local({
   keep <- function(file, kind, message) {
-    rows <- data.frame(file = rep(file, length(kind)), kind, message)
+    rows <- data.frame(file = basename(file), kind = c("start", kind), message = c("", message))
     saveRDS(rows, tempfile(tmpdir = Sys.getenv("KEPT_RESULTS")))
   }
-  keep_testthat <- function(tests) {
-    for (test in tests) {
-      kinds <- vapply(test$results, function(result) sub("^expectation_", "", class(result)[[1L]]), "")
-      keep(file.path(basename(getwd()), test$file), kinds, vapply(test$results, conditionMessage, ""))
-    }
+  wrap <- function(package, name, wrapper) {
+    setHook(packageEvent(package, "onLoad"), function(...) {
+      namespace <- asNamespace(package)
+      original <- namespace[[name]]
+      unlockBinding(name, namespace)
+      assign(name, function(...) wrapper(original, ...), namespace)
+    })
   }
-  keep_tinytest <- function(file, results) {
-    file <- file.path("tinytest", basename(file))
-    if (is.null(results)) return(keep(file, "error", geterrmessage()))
+  wrap("testthat", "test_files_check", function(original, results, ...) {
+    for (test in Filter(function(test) length(test$file), results)) {
+      kinds <- vapply(test$results, function(result) class(result)[[1L]], "")
+      keep(test$file, sub("^expectation_", "", kinds), vapply(test$results, conditionMessage, ""))
+    }
+    original(results, ...)
+  })
+  wrap("tinytest", "run_test_file", function(original, file, ...) {
+    on.exit(keep(file, "error", geterrmessage()))
+    results <- original(file, ...)
+    on.exit()
     kinds <- c("failure", "success")[vapply(results, isTRUE, NA) + 1L]
-    keep(file, c("start", kinds), c("", vapply(results, format, "", type = "long")))
-  }
-  on_load <- function(package, name, ...) {
-    setHook(packageEvent(package, "onLoad"), function(...) watch())
-    arguments <- list(name, ..., print = FALSE)
-    watch <- function() {
-      suppressMessages(do.call(trace, c(arguments, where = asNamespace(package)), quote = TRUE))
-    }
-  }
-  on_load("testthat", "test_files_check", tracer = bquote(.(keep_testthat)(results)))
-  on_load("tinytest", "run_test_file", exit = bquote(.(keep_tinytest)(file, returnValue())))
+    keep(file, kinds, vapply(results, format, "", type = "long"))
+    results
+  })
 })

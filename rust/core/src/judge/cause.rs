@@ -89,7 +89,8 @@ pub fn is_network(error: &SeenError) -> bool {
         let phrases = [
             r"cannot open (the connection to|URL) .(https?|ftps?)://",
             r"download from .(https?|ftps?)://",
-            r"(could not|couldn't|failed to|unable to) (resolve (host|proxy)|connect to)",
+            r"(could not|couldn't|failed to|unable to) (resolve (address|host|proxy)|connect to)",
+            r"failure in name resolution|name or service not known",
             r"connection (refused|timed out|reset by peer)",
             r"network is unreachable|timeout was reached",
         ];

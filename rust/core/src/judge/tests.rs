@@ -101,6 +101,8 @@ fn an_undeclared_package_is_a_failure() {
 fn network_errors_are_grouped_apart() {
     assert_eq!(reason_of(failing("cannot open URL 'https://a.invalid'")), Reason::Network);
     assert_eq!(reason_of(failing("Could not resolve host: a.invalid")), Reason::Network);
+    assert_eq!(reason_of(failing("failed to resolve address for a.invalid")), Reason::Network);
+    assert_eq!(reason_of(failing("a.invalid: Name or service not known")), Reason::Network);
     assert_eq!(reason_of(failing("cannot open the connection")), Reason::Error);
 }
 

@@ -1,0 +1,133 @@
+# Finds a recorded unit's code again. The record has only fingerprints of it.
+
+# Returns the `package` as a run would take it, and a table of the `fingerprints` that were checked.
+find_origin <- function(oq, row, scratch) {
+  name <- row$package
+  # A bundle may be opened on another machine.
+  paths <- c(row$path, file.path(c(oq$session$lib_paths, .libPaths()), name))
+  paths <- unique(paths[file.exists(file.path(paths, "Meta", "package.rds"))])
+  if (!length(paths)) {
+    abort(
+      c(
+        "{name} is no longer in {.path {dirname(row$path)}}, and is in no other library.",
+        i = "A record holds no code. Install {name} {row$version} to replay its units."
+      ),
+      "not_installed"
+    )
+  }
+  recorded <- oq$packages$sha256[oq$packages$package == name & oq$packages$path == row$path][1L]
+  digest <- function(path) engine(rs_folders_digest, path, list(""))
+  same <- Find(function(path) identical(digest(path), recorded), paths)
+  path <- c(same, paths[vapply(paths, installed_version, "") == row$version], paths)[[1L]]
+  package <- list(name = name, version = installed_version(path), path = path)
+  now <- if (is.null(same)) digest(path) else recorded
+  fingerprints <- fingerprint_row(paste("the installed", name, package$version), recorded, now)
+
+  suite <- oq$suites[oq$suites$package == name & oq$suites$origin %in% "source", ]
+  if (row$type == "tests" && nrow(suite)) {
+    if (!file.exists(suite$path)) {
+      abort("The tests of {name} came from {.path {suite$path}}, which is gone.", "source")
+    }
+    package$source <- read_source(suite$path, scratch)
+    # The tests are wanted even if the package has moved on to another version.
+    package$source$version <- package$version
+    now <- engine(rs_source_digest, suite$path)
+    what <- paste("the tests in", basename(suite$path))
+    fingerprints <- rbind(fingerprints, fingerprint_row(what, suite$sha256, now))
+  }
+  list(package = package, fingerprints = fingerprints)
+}
+
+fingerprint_row <- function(what, recorded, now) {
+  data.frame(what = what, recorded = recorded, now = now, matches = recorded == now)
+}
+
+# Has the worker list the units, as it does for a run. That can run the package's code, in Rd macros
+# and .Rin files, so it takes a child process.
+list_batch <- function(package, type, session, scratch) {
+  session$types <- type
+  session$lib_paths <- unique(c(dirname(package$path), session$lib_paths, .libPaths()))
+  launch <- new_launch(list(packages = list(package), session = session), scratch)
+  script <- c(
+    "worker <- readRDS(commandArgs(TRUE)[[1L]])",
+    "worker$the$scratch <- commandArgs(TRUE)[[2L]]",
+    "worker$send <- function(...) NULL",
+    "suppressWarnings(worker$list_batch(0L))"
+  )
+  write_file(script, scratch, "list.R")
+  env <- c(unlist(launch$env), R_DEFAULT_PACKAGES = "NULL")
+  arguments <- c(
+    rbind(rep("-u", sum(is.na(env))), names(env)[is.na(env)]),
+    paste0(names(env), "=", env)[!is.na(env)],
+    file.path(R.home("bin"), "Rscript"), "--vanilla", file.path(scratch, "list.R"),
+    launch$worker, scratch
+  )
+  output <- suppressWarnings(system2("env", shQuote(arguments), stdout = TRUE, stderr = TRUE))
+  if (!is.null(attr(output, "status"))) {
+    abort(c("Cannot list the {type} of {package$name}.", x = "{utils::tail(output, 5L)}"), "read")
+  }
+  worker <- readRDS(launch$worker)
+  worker$the$scratch <- scratch
+  c(worker$read_batch(0L), worker = worker)
+}
+
+# The unit, after those that have to run before it.
+units_to_run <- function(oq, row, batch) {
+  if (row$unit == "(load)") {
+    code <- code_text(call("library", row$package))
+    return(list(plain_unit(list(name = row$unit, attaches_itself = TRUE), code)))
+  }
+  names <- pluck(batch$units, "name", "")
+  place <- match(row$unit, names)
+  if (is.na(place)) {
+    abort("The installed {row$package} {batch$version} has no {.val {row$unit}} any more.", "changed")
+  }
+  unit <- batch$units[[place]]
+  if (!unit$content %in% c("code", "broken")) {
+    abort(c("{.val {row$unit}} has no code to replay.", i = "{unit$note}"), "argument")
+  }
+  earlier <- batch$units[seq_len(place - 1L)]
+  earlier <- earlier[names[seq_len(place - 1L)] %in% predecessors(oq, row)]
+  earlier <- Filter(function(unit) unit$content == "code", earlier)
+  lapply(c(if (unit$content == "code") earlier, list(unit)), replayable, batch)
+}
+
+# The units whose effects the recorded attempt may have seen. One that ended R has left none.
+predecessors <- function(oq, row) {
+  is_of_batch <- function(rows) rows$package == row$package & rows$type == row$type
+  attempts <- oq$attempts[is_of_batch(oq$attempts) & oq$attempts$unit == row$unit, ]
+  alone <- attempts$message[attempts$role == "alone"]
+  if (row$status == "fail" && row$message %in% alone) return(character())
+  fatal <- c("crash", "killed", "timeout", "not_reached", "interrupted", "internal")
+  if (row$type == "examples") fatal <- c(fatal, "quit", "exit_status")
+  oq$details$unit[is_of_batch(oq$details) & !oq$details$reason %in% fatal]
+}
+
+replayable <- function(unit, batch) {
+  if (unit$content == "code") return(plain_unit(unit, batch$worker$unmarked(unit$private$code)))
+  # What failed is the step that was to make the unit's code.
+  code <- if (batch$type == "examples") {
+    bquote(tools::Rd2ex(tools::Rd_db(.(batch$package))[[.(paste0(unit$name, ".Rd"))]], tempfile()))
+  } else {
+    call("source", paste0(unit$name, "in"))
+  }
+  plain_unit(c(unit, attaches_itself = TRUE), code_text(code))
+}
+
+# A framework's file has its driver as its code.
+plain_unit <- function(unit, code) {
+  text <- function(value) c(value, NA_character_)[[1L]]
+  list(
+    name = unit$name, code = code, group = text(unit$group),
+    attach = !isTRUE(unit$attaches_itself), ends_in_quit = isTRUE(unit$private$ends_in_quit),
+    folder = text(unit$private$folder), file = text(unit$private[["file"]])
+  )
+}
+
+# The working folder of a run, as the worker sets it up.
+copy_unit_files <- function(batch, row, to) {
+  stage <- batch$worker$stage_folder(batch)
+  if (!dir.exists(stage) || row$unit == "(load)") return()
+  suppressWarnings(batch$worker$copy_into(file.path(to, row$type), stage))
+  if (row$type == "vignettes") file.copy(file.path(batch$path, "DESCRIPTION"), to, copy.mode = FALSE)
+}

@@ -1,0 +1,37 @@
+# Unpacks `call` as a user would at the top level, without the print.
+unpack <- function(call, ..., dir = tempfile("replay"), env = parent.frame()) {
+  unpacking <- as.call(c(quote(valpack::unpack_call), substitute(call), dir, list(...)))
+  utils::capture.output(unpacked <- eval(unpacking, env))
+  unpacked
+}
+
+# Runs a script in its folder with a new `Rscript --vanilla`, which sees R's own library and `libs`.
+# Returns the output, with the exit status as an attribute.
+run_script <- function(dir, script = "replay.R", libs = character(), env = character()) {
+  libs <- paste(libs, collapse = ":")
+  result <- processx::run(
+    file.path(R.home("bin"), "Rscript"), c("--vanilla", script),
+    wd = dir, error_on_status = FALSE, stderr_to_stdout = TRUE, timeout = 120,
+    env = c("current", R_LIBS = libs, R_LIBS_USER = "NULL", R_LIBS_SITE = "NULL", R_TESTS = "", env)
+  )
+  structure(result$stdout, status = result$status)
+}
+
+expect_replays <- function(unpacked, libs = character(), ...) {
+  output <- run_script(unpacked$dir, libs = libs, ...)
+  is_verified <- attr(output, "status") == 0L && grepl("Replay verified.", output, fixed = TRUE)
+  testthat::expect(is_verified, paste(unpacked$call, "did not replay:\n", output))
+  invisible(output)
+}
+
+# Quicker than a new process, where it does not matter what this one has loaded.
+source_here <- function(dir, script = "replay.R") {
+  printed <- utils::capture.output(source(file.path(dir, script), new.env(), chdir = TRUE))
+  paste(printed, collapse = "\n")
+}
+
+edit_file <- function(file, old, new) {
+  lines <- readLines(file)
+  stopifnot(any(grepl(old, lines, fixed = TRUE)))
+  writeLines(sub(old, new, lines, fixed = TRUE), file)
+}

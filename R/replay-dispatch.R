@@ -36,6 +36,9 @@ resolve_s3 <- function(target) {
   if (is.null(use_method) || !is.character(use_method$generic)) return()
   target$kind <- "unresolved"
   target$generic <- use_method$generic
+  steps <- if (rlang::is_call(body(generic), "{")) as.list(body(generic)) else list(body(generic))
+  target$may_not_dispatch <- "return" %in% all.names(body(generic)) ||
+    !any(vapply(steps, rlang::is_call, NA, "UseMethod"))
   places <- argument_places(target$call, generic)
   object <- use_method$object
   formal <- if (is.null(object)) c(names(formals(generic)), "...")[[1L]] else label_of(object)

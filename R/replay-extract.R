@@ -11,10 +11,10 @@ new_extraction <- function(target, max_depth, dispatch) {
   sets <- c(
     # By name: what is extracted or stored, and what is waiting to be read.
     "functions", "objects", "inputs", "pending",
-    # By name: where the replay is to find it.
-    "imports", "attached", "aliases", "stand_ins", "left",
+    # By name: where the replay is to find it, why it is left out, and what it calls.
+    "imports", "attached", "aliases", "stand_ins", "left", "risks",
     # Plain sets.
-    "exports", "loads", "called", "classes", "generics", "gaps", "uncaptured", "visited", "risks"
+    "exports", "loads", "called", "strings", "classes", "generics", "gaps", "uncaptured", "visited"
   )
   for (set in sets) found[[set]] <- new_set()
   found$methods <- method_index(found)
@@ -44,7 +44,7 @@ extract_target <- function(found, target) {
   if (target$kind == "S4" && !is.null(found$package)) need_s4(found, found$package)
   if (target$kind == "S3") {
     add_next_methods(found, target)
-    name <- add_generic(found, target$entry)
+    name <- add_generic(found, target)
   }
   # The call may reach the function under another name, or through a package that passes it on.
   is_entry <- target$kind != "S4" && !isS4(target$entry$fun) && !is.null(name)
@@ -113,8 +113,11 @@ read_function <- function(found, extracted) {
   name <- extracted$name
   uses <- names_used(fun)
   note_risks(found, uses, name)
-  # The generic of a resolved call is there only to reach its method.
-  if (identical(name, found$resolved_generic)) uses$generics <- character()
+  # The generic of a resolved call is there only to reach its method, unless other code calls it.
+  if (identical(name, found$resolved_generic)) {
+    uses$strings <- setdiff(uses$strings, uses$generics)
+    uses$generics <- character()
+  }
   is_whole <- !is.null(extracted$code) && identical(environment(fun), found$ns) &&
     all(names(attributes(fun)) == "srcref")
   if (!is_whole && is.null(found$stand_ins[[name]])) {
@@ -131,12 +134,12 @@ follow <- function(found, uses, env, depth, is_direct = FALSE) {
     return(need_package(found, getNamespaceName(topenv(env, NULL))))
   }
   add_to(found$called, c(functions_named(uses), uses$read))
-  add_to(found$classes, uses$strings)
+  add_to(found$strings, uses$strings)
   if (!found$is_part_of_r) add_to(found$generics, uses$generics)
   for (reference in uses$qualified) take_qualified(found, reference, depth, is_users)
   if (is_users) {
     take_variables(found, uses, env, depth, is_direct)
-    take_named_by_strings(found, uses$strings, depth)
+    take_named_by_strings(found, uses, depth)
   } else {
     take_package_names(found, uses, env, depth)
   }

@@ -4,7 +4,7 @@ manifest_file <- "insider_manifest.rds"
 replay_format <- 1L
 
 check_output_dir <- function(path, overwrite) {
-  path <- absolute_path(check_string(path, "output_dir"))
+  path <- absolute_path(check_string(if (!missing(path)) path, "output_dir"))
   if (file.exists(path) && !dir.exists(path)) {
     abort("{.arg output_dir} must be a folder, but {.path {path}} is a file.", "occupied")
   }

@@ -5,9 +5,11 @@ take_variables <- function(found, uses, env, depth, is_direct) {
   for (name in uses$called) take_variable(found, name, env, "function", depth, is_direct)
 }
 
-# As in do.call("f", ...) or sapply(x, "f").
-take_named_by_strings <- function(found, strings, depth) {
-  for (name in strings) take_variable(found, name, found$env, "function", depth, FALSE)
+# As in do.call("f", ...), get("x"), glue("{x}") or as.formula("y ~ x").
+take_named_by_strings <- function(found, uses, depth) {
+  mode <- if (any(functions_named(uses) %in% c("get", "get0", "mget", "exists"))) "any" else "function"
+  for (name in uses$strings) take_variable(found, name, found$env, mode, depth, FALSE)
+  for (name in uses$embedded) take_variable(found, name, found$env, "any", depth, FALSE)
 }
 
 take_variable <- function(found, name, env, mode, depth, is_direct) {
@@ -55,7 +57,7 @@ add_input <- function(found, name, value, depth) {
   found$inputs[[name]] <- value
   if (is.character(value) && length(value) <= 100L) {
     note_files(found, value)
-    take_named_by_strings(found, possible_names(value), depth)
+    take_named_by_strings(found, names_used(as.vector(value)), depth)
     take_own_named(found, possible_names(value), depth)
   }
   lost <- survey_value(found, value, found$env, depth, name)
@@ -74,7 +76,7 @@ add_object <- function(found, name, value, depth) {
   if (exists(name, found$objects)) return()
   found$objects[[name]] <- value
   if (is.character(value) && length(value) <= 1000L) {
-    add_to(found$classes, possible_names(value))
+    add_to(found$strings, possible_names(value))
     take_own_named(found, possible_names(value), depth)
   }
   if (length(survey_value(found, value, found$ns, depth, name))) {

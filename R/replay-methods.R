@@ -13,6 +13,7 @@ method_index <- function(found) {
   list(
     generic = c(substr(names, 1L, dots - 1L), column(1L)),
     class = c(substring(names, dots + 1L), column(2L)),
+    key = c(names, paste(column(1L), column(2L), sep = ".")),
     name = c(names, column(3L))
   )
 }
@@ -27,7 +28,9 @@ implicit_classes <- c(
 add_candidates <- function(found, depth) {
   index <- found$methods
   if (!length(index$name)) return()
-  classes <- c(names(found$classes), if (found$is_part_of_r) "default" else implicit_classes)
+  # R's own code names every class somewhere, and its methods are there in any replay.
+  named <- if (found$is_part_of_r) "default" else c(names(found$strings), implicit_classes)
+  classes <- c(names(found$classes), named)
   is_reachable <- index$generic %in% names(found$generics) |
     index$generic %in% generics_behind(names(found$called)) & index$class %in% classes
   for (name in unique(index$name[is_reachable])) add_method(found, name, depth)
@@ -52,10 +55,19 @@ add_next_methods <- function(found, target) {
 }
 
 # A replay without the package needs its generic too. Returns the name, if it is extracted.
-add_generic <- function(found, entry) {
-  is_own <- identical(entry$package, found$package) && !found$is_part_of_r
-  if (!is_own || isS4(entry$fun)) return(NULL)
+add_generic <- function(found, target) {
+  entry <- target$entry
+  is_needed <- !found$is_part_of_r || isTRUE(target$may_not_dispatch)
+  if (!identical(entry$package, found$package) || !is_needed || isS4(entry$fun)) return(NULL)
   found$resolved_generic <- add_entry_point(found, entry$fun, entry$name)
+}
+
+# A generic such as `if (is.null(x)) NULL else UseMethod()` may never have got to the method.
+confirm_dispatch <- function(found, target, used) {
+  is_doubtful <- target$kind == "S3" && isTRUE(target$may_not_dispatch) && !is.null(found$package)
+  if (!is_doubtful || target$name %in% names(used)) return()
+  target$kind <- "unresolved"
+  found$target <- found$resolved_generic
 }
 
 s3_tables <- function() {
@@ -110,7 +122,8 @@ add_used_methods <- function(found, used) {
         add_to(found$gaps, sprintf("%s has a method for a generic of the package.", package))
       }
     } else if (!found$is_part_of_r) {
-      own_name <- name_in(found$ns, method, name)
+      registered <- found$methods$name[found$methods$key == name]
+      own_name <- name_in(found$ns, method, c(rev(registered), name)[[1L]])
       if (is.null(own_name)) found$left[[name]] <- "state" else add_method(found, own_name, 1L)
     }
   }
@@ -120,14 +133,14 @@ add_used_methods <- function(found, used) {
 registrations <- function(found) {
   index <- found$methods
   is_taken <- index$name %in% c(names(found$functions), names(found$objects))
-  keys <- paste(index$generic, index$class, sep = ".")[is_taken]
+  keys <- index$key[is_taken]
   names <- index$name[is_taken]
   tables <- s3_tables()
   rows <- lapply(names(tables), function(package) {
     table <- tables[[package]]
     here <- Filter(
       function(row) identical(table[[keys[[row]]]], found$ns[[names[[row]]]]),
-      which(rlang::env_has(table, keys) & !duplicated(keys))
+      which(rlang::env_has(table, keys) & !duplicated(paste(keys, names)))
     )
     lapply(here, function(row) list(table = package, key = keys[[row]], name = names[[row]]))
   })

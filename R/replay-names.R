@@ -5,10 +5,13 @@
 # * `assigned`: those that it assigns to somewhere;
 # * `qualified`: each `package::name` and `package:::name`;
 # * `strings`: its short string constants;
+# * `embedded`: the names in strings that look like a formula or a template;
 # * `affixes`: the strings with which pasted text starts or ends;
 # * `generics`: the names that it gives to UseMethod().
 names_used <- function(code) {
-  kinds <- c("called", "read", "assigned", "qualified", "strings", "affixes", "generics")
+  kinds <- c(
+    "called", "read", "assigned", "qualified", "strings", "embedded", "affixes", "generics"
+  )
   uses <- lapply(rlang::set_names(kinds), function(kind) new_set())
   if (is.function(code)) code <- call("function", formals(code), body(code))
   walk_code(code, character(), uses)
@@ -36,7 +39,7 @@ walk_code <- function(code, local, uses) {
     if (nzchar(name) && !any(local == name)) uses$read[[name]] <- TRUE
     return(local)
   }
-  if (is.character(code)) add_to(uses$strings, possible_names(code))
+  if (is.character(code)) note_strings(code, uses)
   # An S4 method holds its `.local` as a finished function.
   if (typeof(code) == "closure") walk_function(formals(code), body(code), local, uses)
   if (!is.call(code)) return(local)
@@ -56,6 +59,15 @@ walk_code <- function(code, local, uses) {
   for (index in seq_along(code)[-1L]) after <- walk_code(code[[index]], after, uses)
   # A function may evaluate its arguments somewhere else, or never.
   if (name == "{" || name == "(") after else local
+}
+
+note_strings <- function(text, uses) {
+  add_to(uses$strings, possible_names(text))
+  text <- text[grepl("[~{]", text, useBytes = TRUE)]
+  if (!length(text)) return()
+  code <- regmatches(text, gregexpr("[{][^}]*[}]|^[^{]*~.*", text, useBytes = TRUE))
+  words <- strsplit(as.character(unlist(code)), "[^A-Za-z0-9._]+", useBytes = TRUE)
+  add_to(uses$embedded, possible_names(as.character(unlist(words))))
 }
 
 is_qualified <- function(code) rlang::is_call(code, c("::", ":::"), n = 2L)

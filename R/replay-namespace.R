@@ -62,6 +62,7 @@ take_package_name <- function(found, name, depth, mode = "any") {
 }
 
 take_own <- function(found, name, depth) {
+  if (identical(name, found$resolved_generic) && !found$is_part_of_r) add_to(found$generics, name)
   if (!is.null(found$functions[[name]]) || exists(name, found$objects)) return()
   if (name %in% c(".packageName", ".__S3MethodsTable__.")) return()
   value <- found$ns[[name]]

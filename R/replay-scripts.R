@@ -1,11 +1,10 @@
 # The text of replay.R, customize.R and compare.R.
 
 call_scripts <- function(manifest) {
-  functions <- definitions(manifest$functions)
   shared <- c(
     section("Tools: plain R that runs the call and compares results"),
     folder_check,
-    pasted_tools("replay", c("call-session.R", "call-differences.R", "call-verify.R")),
+    pasted_tools(c("call-run.R", "call-package.R", "call-differences.R", "call-verify.R")),
     section("Inputs"),
     "replay_inputs <- list()",
     input_lines(manifest$inputs),
@@ -17,14 +16,15 @@ call_scripts <- function(manifest) {
     replay.R = c(
       as_comment(call_header(manifest)),
       section("Extracted functions"),
-      "replay_code <- new.env()", "evalq(envir = replay_code, {", functions, "", "})",
+      # One statement each, because Rscript parses a statement anew for each of its lines.
+      "replay_code <- new.env()", definitions(manifest$functions, "replay_code$"),
       shared, run, "replay_result <- replay_outcome$value",
       section("Verification"),
       "replay$verify(replay_outcome, replay_call, replay_inputs, replay_code)"
     ),
     customize.R = c(
       "# A copy of the extracted functions. Edit them, and run compare.R to see what changes.",
-      functions
+      definitions(manifest$functions)
     ),
     compare.R = c(
       "# Runs the call with the functions in customize.R, and shows how the result differs from",
@@ -39,7 +39,7 @@ call_scripts <- function(manifest) {
   )
 }
 
-definitions <- function(functions) {
+definitions <- function(functions, prefix = "") {
   define <- function(name, origin, title, code) {
     c(
       "",
@@ -47,11 +47,11 @@ definitions <- function(functions) {
       if (is.na(code)) {
         as_comment(paste(name, "cannot be written as text, so it is loaded from data/."))
       } else {
-        paste(as_name(name), "<-", code)
+        paste0(prefix, as_name(name), " <- ", code)
       }
     )
   }
-  unlist(Map(define, functions$name, functions$origin, functions$title, functions$code), FALSE, FALSE)
+  unlist(.mapply(define, functions[c("name", "origin", "title", "code")], NULL))
 }
 
 input_lines <- function(inputs) {

@@ -44,7 +44,7 @@ state_to_store <- function(state, found) {
   # Code that puts the seed back leaves no trace of its draws.
   is_random <- !identical(state$seed, globalenv()$.Random.seed) ||
     any(rlang::env_has(found$called, c(".Random.seed", "with_preserve_seed"))) ||
-    !is.null(found$classes$.Random.seed)
+    !is.null(found$strings$.Random.seed)
   if (is_random && state$rng_kind[[2L]] == "Box-Muller") {
     add_to(found$uncaptured, "the spare number that the Box-Muller generator keeps")
   }
@@ -61,7 +61,7 @@ state_to_store <- function(state, found) {
 options_read <- function(options, found) {
   if (!any(rlang::env_has(found$called, c("getOption", "options", "peek_option")))) return(NULL)
   is_own <- startsWith(names(options), paste0(found$package, ".")) & !found$is_part_of_r
-  names <- names(options)[rlang::env_has(found$classes, names(options)) | is_own]
+  names <- names(options)[rlang::env_has(found$strings, names(options)) | is_own]
   of_session <- c(
     "echo", "error", "device", "repos", "pager", "editor", "browser", "prompt", "continue",
     "keep.source", "verbose", "defaultPackages", "encoding", "warning.expression"

@@ -2,25 +2,34 @@
 
 # NULL if the code holds something that has no text, such as an environment.
 code_text <- function(code) {
-  control <- c("keepInteger", "keepNA", "niceNames", "showAttributes", "digits17")
-  lines <- sub(" $", "", deparse(code, 80L, backtick = TRUE, control = control))
-  text <- paste(lines, collapse = "\n")
+  text <- deparsed(code, "digits17")
   if (!l10n_info()[["UTF-8"]] && grepl("<U+", text, fixed = TRUE)) return(NULL)
-  if (grepl("[^ -~\n]", text, useBytes = TRUE)) text <- with_ascii_strings(text)
-  tryCatch(if (length(parse(text = text, keep.source = FALSE))) text, error = function(error) NULL)
+  exact <- parsed(text)
+  if (is.null(exact)) return(NULL)
+  # 0.1 reads better than 0.10000000000000001, where it is the same number.
+  if (grepl("[0-9]{15}", text, useBytes = TRUE)) {
+    short <- deparsed(code)
+    if (identical(parsed(short), exact)) text <- short
+  }
+  if (grepl("[^ -~\n]", text, useBytes = TRUE)) with_ascii_strings(text) else text
 }
 
-function_text <- function(fun) {
-  attributes(fun) <- NULL
-  text <- code_text(fun)
-  if (!is.null(text)) sub("^function [(]([^{]*)\n[{]", "function(\\1 {", text)
+deparsed <- function(code, ...) {
+  control <- c("keepInteger", "keepNA", "niceNames", "showAttributes", ...)
+  paste(sub(" $", "", deparse(code, 80L, backtick = TRUE, control = control)), collapse = "\n")
 }
+
+parsed <- function(text) {
+  tryCatch(parse(text = text, keep.source = FALSE), error = function(error) NULL)
+}
+
+function_text <- function(fun) code_text(call("function", formals(fun), body(fun)))
 
 # With escapes, a string means the same in every locale.
 with_ascii_strings <- function(text) {
   text <- enc2utf8(text)
-  tokens <- gregexpr("`(?:[^`\\\\]++|\\\\.)*+`(*SKIP)(*FAIL)|\"(?:[^\"\\\\]++|\\\\.)*+\"", text,
-                     perl = TRUE)
+  quoted <- function(mark) sprintf("%1$s(?:[^%1$s\\\\]++|\\\\.)*+%1$s", mark)
+  tokens <- gregexpr(paste0(quoted("`"), "(*SKIP)(*FAIL)|", quoted("\"")), text, perl = TRUE)
   escape <- function(string) {
     points <- utf8ToInt(string)
     characters <- intToUtf8(points, multiple = TRUE)
@@ -48,13 +57,13 @@ field <- function(label, text) {
 
 section <- function(title) c("", paste("#", title, strrep("-", 96L - nchar(title))), "")
 
-# Code from inst/replay, as the definition of one environment.
-pasted_tools <- function(name, files) {
-  read <- function(file) c("", readLines(system.file("replay", file, package = "valpack")))
-  c(
-    paste(name, "<- new.env(parent = baseenv())"),
-    paste0("evalq(envir = ", name, ", {"), unlist(lapply(files, read)), "", "})"
-  )
+# Code from inst/replay, which defines its functions in the environment `replay`.
+pasted_tools <- function(files) {
+  block <- function(file) {
+    lines <- readLines(system.file("replay", file, package = "valpack", mustWork = TRUE))
+    c("", "evalq(envir = replay, {", sub("^(.)", "  \\1", lines), "})")
+  }
+  c("replay <- new.env(parent = baseenv())", unlist(lapply(files, block)))
 }
 
 folder_check <- c(

@@ -62,7 +62,7 @@ unit_script <- function(manifest) {
     ")",
     section("Tools: plain R that runs the unit in a new process, and watches how it ends"),
     folder_check,
-    pasted_tools("replay", c("unit-run.R", "unit-watch.R", "unit-outcome.R")),
+    pasted_tools(c("unit-run.R", "unit-watch.R", "unit-outcome.R")),
     section("The replay"),
     "replay_recurs <- replay$replay_unit(replay_settings)"
   )

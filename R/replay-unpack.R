@@ -43,10 +43,10 @@
 #' source(file.path(dir, "replay.R"), local = new.env(), chdir = TRUE)
 unpack_call <- function(expr, output_dir, max_depth = 5L, overwrite = FALSE,
                         dispatch = c("candidates", "static"), eval_dispatch = TRUE) {
-  call <- check_call(substitute(expr))
+  call <- check_call(if (!missing(expr)) substitute(expr))
   dir <- check_output_dir(output_dir, check_flag(overwrite))
   max_depth <- check_count(max_depth, least = 0L)
-  if (missing(dispatch) || identical(dispatch, c("candidates", "static"))) dispatch <- "candidates"
+  if (identical(dispatch, c("candidates", "static"))) dispatch <- "candidates"
   dispatch <- check_choices(check_string(dispatch), c("candidates", "static"), "dispatch")
   check_flag(eval_dispatch)
 
@@ -75,6 +75,7 @@ capture_call <- function(call, caller, max_depth, dispatch, eval_dispatch) {
   outcome <- run_target(target)
 
   # The run shows methods and classes that the code did not.
+  confirm_dispatch(found, target, outcome$used)
   add_used_methods(found, outcome$used)
   for (what in survey_value(found, outcome$value, NULL, 1L)) note_uncaptured(found, what, "result")
   extract_pending(found, 0L)

@@ -24,3 +24,66 @@ test_that("every fail of the fixtures recurs in plain R", {
   }
   expect_identical(library_state(lib), before)
 })
+
+test_that("a unit that needs its predecessors gets them", {
+  lib <- install_package("cases", list(
+    a = "Sys.setenv(CASES_MODE = 'on'); writeLines('', 'marker')",
+    b = "quit(status = 3)",
+    c = "if (nzchar(Sys.getenv('CASES_MODE'))) stop('the mode is on')",
+    d = "stopifnot(file.exists('marker'), all.equal(runif(1), 0.2655087, 1e-6))"
+  ))
+  oq <- record("cases", lib, jobs = 1)
+  expect_equal(by_unit(oq, "reason")[c("c", "d")], c(c = "inconsistent", d = "completed"))
+  project <- replay_of(oq, "cases", "c")
+  expect_equal(project$units$name, c("a", "c"))
+  expect_match(run_script(project$dir), "the mode is on\nAlone: it ran to its end.*outcome recurs")
+  expect_match(source_here(replay_of(oq, "cases", "d")$dir), recurs)
+})
+
+test_that("a project from a bundle says when the package has changed, and when a fix works", {
+  lib <- install_package("cases", list(bad = "boom()", none = "# none"), code = sprintf(
+    "boom <- function() stop(%s)", deparse(paste("\nstop('run')\n", hostile_text))
+  ))
+  withr::local_envvar(VALPACK_TEST_SECRET = "hunter2")
+  oq <- record("cases", lib)
+  bundle <- bundle_of(oq)
+  project <- replay_of(bundle, "cases", "bad")
+  expect_equal(readLines(file.path(project$dir, "unit.R")), "boom()")
+  expect_equal(readLines(file.path(project$dir, "recorded.log")), unclass(oq_log(oq, "cases", "bad")))
+  expect_false(any(grepl("hunter2", c(readLines(project$script), deparse(project)))))
+  expect_match(run_script(project$dir), recurs)
+  expect_error(replay_of(oq, "cases", "bad", dir = project$dir), class = "valpack_error_occupied")
+  expect_error(replay_of(oq, "cases", "none"), "has no code to replay")
+  expect_error(replay_of(oq, "cases", "bat"), "did you mean bad")
+
+  install_package("cases", list(bad = "boom()"), code = "boom <- function() 1", lib = lib)
+  expect_match(source_here(project$dir), "without a failure\nThe recorded outcome does not recur.")
+  install_package("cases", list(bad = "stop('other')"), lib = lib)
+  changed <- replay_of(bundle, "cases", "bad")
+  expect_match(readLines(changed$script), "NOT the same as in the record", all = FALSE)
+  expect_match(source_here(changed$dir), "its text differs")
+
+  expect_error(replay_of(bundle, "cases", "none"), "any more", class = "valpack_error_changed")
+  unlink(lib, recursive = TRUE)
+  expect_error(replay_of(bundle, "cases", "bad"), class = "valpack_error_not_installed")
+})
+
+test_that("vignettes, supplied tests and code that could not be made are replayed", {
+  source <- write_package("cases", list(macro = "\\Sexpr[stage=render]{stop('no macro')}"), files = list(
+    "inst/doc/v.R" = "stop(readLines('beside.txt'))", "inst/doc/beside.txt" = "from a file",
+    "inst/doc/v.Rnw" = c("%\\VignetteEngine{utils::Sweave}", "%\\VignetteIndexEntry{A}"),
+    "tests/made.Rin" = "stop('no script')",
+    "tests/plain.R" = "testthat::test_that('a', testthat::expect_equal(twice(1), 3))"
+  ))
+  lib <- install_sources(source, tests = FALSE)
+  saveRDS(data.frame(File = "v.Rnw", R = "v.R"), file.path(lib, "cases", "Meta", "vignette.rds"))
+  oq <- record("cases", lib, types = c("examples", "tests", "vignettes"), sources = source)
+  expect_equal(oq$results$status, rep("fail", 4L))
+  for (unit in oq$results$unit) {
+    expect_match(source_here(replay_of(oq, "cases", unit)$dir), recurs, info = unit)
+  }
+  write_files(source, list("tests/new.R" = "1"))
+  expect_equal(replay_of(oq, "cases", "plain.R")$fingerprints$matches, c(TRUE, FALSE))
+  unlink(source, recursive = TRUE)
+  expect_error(replay_of(oq, "cases", "plain.R"), "which is gone", class = "valpack_error_source")
+})

@@ -18,8 +18,8 @@ dispatch_value <- function(target, index) {
     rlang::abort("", "valpack_argument_failed", error = error, trace = data.frame())
   })
   if (!is_plain) {
-    target$call[[index]] <- pin(target, label_of(code), value)
-    target$evaluated <- c(target$evaluated, label_of(code))
+    target$call[[index]] <- pin(target, short_code(code), value)
+    target$evaluated <- c(target$evaluated, short_code(code))
   }
   list(value)
 }
@@ -41,7 +41,7 @@ resolve_s3 <- function(target) {
     !any(vapply(steps, rlang::is_call, NA, "UseMethod"))
   places <- argument_places(target$call, generic)
   object <- use_method$object
-  formal <- if (is.null(object)) c(names(formals(generic)), "...")[[1L]] else label_of(object)
+  formal <- if (is.null(object)) c(names(formals(generic)), "...")[[1L]] else short_code(object)
   # An object that the generic computes itself cannot be known from here.
   if (!length(places) || !is.null(object) && is.null(places[[formal]])) return()
   value <- dispatch_value(target, c(places[[formal]], 2L)[[1L]])

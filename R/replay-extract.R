@@ -41,7 +41,9 @@ extract_target <- function(found, target) {
   name <- add_entry_point(found, target$fun, target$name, is_method = target$kind == "S4")
   found$target <- name
   if (target$kind == "unresolved") add_to(found$generics, target$generic)
-  if (target$kind == "S4" && !is.null(found$package)) need_s4(found, found$package)
+  if (target$kind == "S4") {
+    if (is.null(found$package)) take_s4_definitions(found, 1L) else need_s4(found, found$package)
+  }
   if (target$kind == "S3") {
     add_next_methods(found, target)
     name <- add_generic(found, target)

@@ -111,8 +111,10 @@ survey_value <- function(found, value, env, depth, holder) {
 
 stored_attributes <- function(value) {
   attributes <- attributes(value)
-  # data.table mends its pointer to itself.
-  skipped <- c("srcref", "srcfile", "wholeSrcref", ".internal.selfref", "names", "row.names")
+  # The two pointers, of a data.table and of an S4 class, are made anew when they are needed.
+  skipped <- c(
+    "srcref", "srcfile", "wholeSrcref", "names", "row.names", ".internal.selfref", "versionKey"
+  )
   attributes[!names(attributes) %in% skipped]
 }
 
@@ -169,11 +171,12 @@ note_class <- function(found, value, depth) {
   package <- attr(class(value), "package")
   classes <- possible_names(if (isS4(value)) .class2(value) else oldClass(value))
   classes <- classes[!rlang::env_has(found$visited, classes)]
+  is_users_s4 <- isS4(value) && ".GlobalEnv" %in% c(package, attr(value, "package"))
+  if (is_users_s4) take_s4_definitions(found, depth)
   if (!length(classes)) return()
   add_to(found$visited, classes)
   add_to(found$classes, classes)
   if (isTRUE(package %in% loadedNamespaces())) need_s4(found, package)
-  if (isS4(value)) take_s4_definitions(found, depth)
   # The user's own methods for the class.
   for (env in found$scope) {
     names <- names(env)
@@ -184,6 +187,8 @@ note_class <- function(found, value, depth) {
 
 # setClass() and setMethod() keep what the user defines in hidden variables.
 take_s4_definitions <- function(found, depth) {
+  if (isTRUE(found$has_s4_definitions)) return()
+  found$has_s4_definitions <- TRUE
   for (name in grep("^[.]__[CT]__", names(globalenv()), value = TRUE)) {
     add_input(found, name, globalenv()[[name]], depth)
   }

@@ -41,7 +41,7 @@ pluck <- function(items, name, type) vapply(items, `[[`, type, name)
 
 call_text <- function(call) {
   text <- code_text(call)
-  if (is.null(text)) label_of(call) else text
+  if (is.null(text)) short_code(call) else text
 }
 
 # How the replay is to put the pieces together.

@@ -132,6 +132,7 @@ add_used_methods <- function(found, used) {
 # The entries of R's tables that the replay has to point at extracted or stored functions.
 registrations <- function(found) {
   index <- found$methods
+  if (is.null(index)) return(NULL)
   is_taken <- index$name %in% c(names(found$functions), names(found$objects))
   keys <- index$key[is_taken]
   names <- index$name[is_taken]

@@ -73,7 +73,8 @@ take_own <- function(found, name, depth) {
   } else if (typeof(value) != "closure" || is_borrowed(found, value)) {
     add_object(found, name, value, depth)
   } else if (depth > found$max_depth) {
-    found$left[[name]] <- "depth"
+    # Every replay has base, whatever it extracts.
+    if (found$package != "base") found$left[[name]] <- "depth"
   } else {
     add_function(found, name, value, depth)
   }

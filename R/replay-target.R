@@ -13,7 +13,7 @@ check_call <- function(call) {
     abort(
       c(
         "{.arg expr} must be a call of a function, such as {.code stats::fivenum(x)}.",
-        x = "It is {.code {label_of(call)}}."
+        x = "It is {.code {short_code(call)}}."
       ),
       "argument"
     )
@@ -21,7 +21,7 @@ check_call <- function(call) {
   call
 }
 
-label_of <- function(code) {
+short_code <- function(code) {
   text <- paste(trimws(deparse(code, 500L, nlines = 10L)), collapse = " ")
   if (nchar(text) > 150L) paste(substr(text, 1L, 150L), "...") else text
 }
@@ -62,17 +62,24 @@ expand_dots <- function(target) {
   parts <- as.list(target$call)
   is_dots <- vapply(parts, identical, NA, quote(...))
   if (!any(is_dots) || !exists("...", target$caller)) return()
-  dots <- eval(quote(as.list(substitute(list(...)))[-1L]), home_of("...", target$caller))
-  for (index in seq_along(dots)) {
-    if (is_literal(dots[[index]])) next
-    # One that cannot be evaluated here is for the function to quote.
-    dots[[index]] <- tryCatch(
-      pin(target, label_of(dots[[index]]), eval(call("...elt", index), target$caller)),
-      error = function(error) dots[[index]]
-    )
-  }
+  quosures <- eval(quote(rlang::enquos0(...)), home_of("...", target$caller))
+  dots <- lapply(seq_along(quosures), function(index) dot_code(target, quosures[[index]], index))
+  names(dots) <- names(quosures)
   pieces <- lapply(seq_along(parts), function(index) if (is_dots[[index]]) dots else parts[index])
   target$call <- as.call(do.call(c, pieces, quote = TRUE))
+}
+
+# What stands in the call for one of the caller's dots: its code, if that means the same here.
+dot_code <- function(target, quosure, index) {
+  code <- rlang::quo_get_expr(quosure)
+  origin <- rlang::quo_get_env(quosure)
+  value <- function() eval(call("...elt", index), target$caller)
+  if (rlang::quo_is_missing(quosure) || rlang::is_syntactic_literal(code)) return(code)
+  if (identical(origin, emptyenv())) return(pin(target, paste0("dot_", index), value()))
+  means_the_same <- function(name) identical(home_of(name, origin), home_of(name, target$caller))
+  if (all(vapply(all.names(code), means_the_same, NA))) return(code)
+  # One that cannot be evaluated is for the function to quote.
+  tryCatch(pin(target, short_code(code), value()), error = function(error) code)
 }
 
 # Reading one for the capture and again for the call would evaluate it twice.
@@ -111,15 +118,15 @@ find_function <- function(target) {
       eval(head, target$env)
     },
     error = function(error) {
-      abort("Cannot find the function {.code {label_of(head)}}.", "argument", parent = error)
+      abort("Cannot find the function {.code {short_code(head)}}.", "argument", parent = error)
     }
   )
-  if (!is.function(fun)) abort("{.code {label_of(head)}} is not a function.", "argument")
+  if (!is.function(fun)) abort("{.code {short_code(head)}} is not a function.", "argument")
   if (is_qualified(head)) {
     return(aim_at(target, fun, as.character(head[[3L]]), as.character(head[[2L]])))
   }
   if (!is.symbol(head)) {
-    head <- pin(target, if (is.function(head)) "fun" else label_of(head), fun)
+    head <- pin(target, if (is.function(head)) "fun" else short_code(head), fun)
     target$call[[1L]] <- head
   }
   name <- as.character(head)

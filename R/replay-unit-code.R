@@ -35,6 +35,15 @@ find_origin <- function(oq, row, scratch) {
     what <- paste("the tests in", basename(suite$path))
     fingerprints <- rbind(fingerprints, fingerprint_row(what, suite$sha256, now))
   }
+  if (row$type == "expectations") {
+    package$expectations <- expectations_of(name, oq$session$expectations)
+    suite <- oq$suites[oq$suites$package == name & oq$suites$origin %in% "expectations", ]
+    if (nrow(suite) && is.null(package$expectations)) {
+      abort("The expectations of {name} came from {.path {suite$path}}, which is gone.", "source")
+    }
+    now <- toString(package$expectations$sha256)
+    fingerprints <- rbind(fingerprints, fingerprint_row("the expectations", suite$sha256[1L], now))
+  }
   list(package = package, fingerprints = fingerprints)
 }
 
@@ -80,7 +89,10 @@ units_to_run <- function(oq, row, batch) {
   names <- pluck(batch$units, "name", "")
   place <- match(row$unit, names)
   if (is.na(place)) {
-    abort("The installed {row$package} {batch$version} has no {.val {row$unit}} any more.", "changed")
+    abort(
+      "The {row$type} of {row$package} {batch$version} have no {.val {row$unit}} any more.",
+      "changed"
+    )
   }
   unit <- batch$units[[place]]
   if (!unit$content %in% c("code", "broken")) {
@@ -97,13 +109,18 @@ predecessors <- function(oq, row) {
   is_of_batch <- function(rows) rows$package == row$package & rows$type == row$type
   attempts <- oq$attempts[is_of_batch(oq$attempts) & oq$attempts$unit == row$unit, ]
   alone <- attempts$message[attempts$role == "alone"]
-  if (row$status == "fail" && row$message %in% alone) return(character())
+  # A failure that got no second attempt was alone the first time.
+  if (row$status == "fail" && (!length(alone) || row$message %in% alone)) return(character())
   fatal <- c("crash", "killed", "timeout", "not_reached", "interrupted", "internal")
   if (row$type == "examples") fatal <- c(fatal, "quit", "exit_status")
   oq$details$unit[is_of_batch(oq$details) & !oq$details$reason %in% fatal]
 }
 
 replayable <- function(unit, batch) {
+  if (batch$type == "expectations") {
+    unit$private$ends_in_quit <- FALSE
+    return(plain_unit(unit, code_text(call("run_expectation_file", unit$name))))
+  }
   if (unit$content == "code") return(plain_unit(unit, batch$worker$unmarked(unit$private$code)))
   # What failed is the step that was to make the unit's code.
   code <- if (batch$type == "examples") {
@@ -129,5 +146,9 @@ copy_unit_files <- function(batch, row, to) {
   stage <- batch$worker$stage_folder(batch)
   if (!dir.exists(stage) || row$unit == "(load)") return()
   suppressWarnings(batch$worker$copy_into(file.path(to, row$type), stage))
-  if (row$type == "vignettes") file.copy(file.path(batch$path, "DESCRIPTION"), to, copy.mode = FALSE)
+  if (row$type == "vignettes") {
+    file.copy(file.path(batch$path, "DESCRIPTION"), to, copy.mode = FALSE)
+  } else if (row$type == "expectations") {
+    saveRDS(batch$worker$vocabulary(), file.path(to, "vocabulary.rds"))
+  }
 }

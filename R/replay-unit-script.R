@@ -79,7 +79,9 @@ unit_header <- function(manifest) {
     "It runs the unit in a new R process, in a temporary copy of files/, and says whether the",
     "outcome recurs. recorded.log is what the unit printed when it was recorded.",
     "",
-    if (is.na(unit$file)) {
+    if (manifest$type == "expectations" && manifest$unit != "(load)") {
+      sprintf("The unit is files/expectations/%s. files/vocabulary.rds holds E().", manifest$unit)
+    } else if (is.na(unit$file)) {
       "The unit's code is in unit.R."
     } else {
       sprintf("The unit is files/tests/%s, and unit.R is its driver.", manifest$unit)

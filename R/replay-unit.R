@@ -5,8 +5,9 @@
 #' and says whether the outcome recurs. It is what one sends to a package's maintainer.
 #'
 #' A record holds fingerprints, not code. The code is therefore taken from the installed package,
-#' or from the recorded source of its tests, and the project says whether those still match the
-#' fingerprints. Unless the unit failed alone, the project includes the units that ran before it.
+#' the recorded source of its tests or the folder of expectations, and the project says whether
+#' those still match the fingerprints. Unless the unit failed alone, the project includes the units
+#' that ran before it.
 #'
 #' @param oq A record, a run's folder or a bundle.
 #' @param output_dir The project's folder. If anything goes wrong, it stays as it was.

@@ -12,7 +12,7 @@ outcome_of <- function(seen) {
     kind <- if (signal %in% c("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")) "crash" else "killed"
     outcome(kind, paste("R was ended by", signal), signal)
   } else if (length(error)) {
-    outcome("error", paste("an error:", trimws(error[[1L]])), error[[1L]])
+    outcome("error", paste("an error:", error[[1L]]), error[[1L]])
   } else if (seen$status != 0L) {
     text <- sprintf("R ended with status %d.", seen$status)
     outcome("exit_status", text, text)

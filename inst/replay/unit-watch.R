@@ -49,6 +49,8 @@ set_scene <- function(plan, unit) {
   } else if (plan$type == "vignettes") {
     options(knitr.graphics.error = FALSE)
     on_load("knitr", function() knitr::opts_knit$set(output.dir = plan$work))
+  } else {
+    assign("run_expectation_file", run_expectation_file, .AutoloadEnv)
   }
   if (unit$attach) library(plan$package, character.only = TRUE)
   if (plan$type == "examples") run_earlier_topics(plan)
@@ -81,6 +83,25 @@ start_topic <- function(plan, start) {
   if (grDevices::dev.cur() > 1L) try(graphics::par(start$par), silent = TRUE)
   delayedAssign("T", stop("T used instead of TRUE", call. = FALSE), assign.env = .AutoloadEnv)
   delayedAssign("F", stop("F used instead of FALSE", call. = FALSE), assign.env = .AutoloadEnv)
+}
+
+run_expectation_file <- function(file) {
+  words <- readRDS("../vocabulary.rds")
+  list2env(mget(words$vocabulary_names, words), .AutoloadEnv)
+  for (method in grep("^(format|print)[.]realtest_", names(words), value = TRUE)) {
+    .S3method(sub("[.].*", "", method), sub("^[^.]*[.]", "", method), words[[method]])
+  }
+  # For a file that calls valpack::E().
+  on_load("valpack", function() {
+    unlockBinding("expecting", asNamespace("valpack"))
+    assign("expecting", words$expecting, asNamespace("valpack"))
+  })
+  gather <- function(result, line) {
+    if (words$is_met(result)) return(note_check())
+    note_check(words$format_differences(result))
+    writeLines(c(sprintf("Line %d:", line), format(result)))
+  }
+  invisible(words$run_expectation_code(words$read_expectation_file(file), file, gather))
 }
 
 on_load <- function(package, action) setHook(packageEvent(package, "onLoad"), function(...) action())

@@ -87,3 +87,18 @@ test_that("vignettes, supplied tests and code that could not be made are replaye
   unlink(source, recursive = TRUE)
   expect_error(replay_of(oq, "cases", "plain.R"), "which is gone", class = "valpack_error_source")
 })
+
+test_that("expectations are replayed without valpack", {
+  folder <- tempfile()
+  oq <- record_expectations(folder = folder, list(
+    met.R = "E(median(1:3), 2L)",
+    unmet.R = c("E(1, 1)", "E(median(scan('numbers.txt')), 7)"), numbers.txt = "1 2 3"
+  ))
+  expect_equal(oq$results$status, c("pass", "fail"))
+  project <- replay_of(oq, "stats", "unmet.R")
+  expect_equal(project$fingerprints$matches, c(TRUE, TRUE))
+  expect_match(run_script(project$dir), "Now: a test failed: .*outcome recurs")
+  expect_match(source_here(replay_of(oq, "stats", "met.R")$dir), recurs)
+  unlink(folder, recursive = TRUE)
+  expect_error(replay_of(oq, "stats", "met.R"), "which is gone")
+})

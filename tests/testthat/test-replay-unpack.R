@@ -75,6 +75,27 @@ test_that("it works inside a function, with its dots and without its other varia
   expect_length(grepRaw("business", stored), 0L)
 })
 
+test_that("dots that the function quotes are not evaluated", {
+  quoting <- function(...) unpack(subset(mtcars, ...))
+  cyl <- 4
+  expect_equal(quoting(cyl == 4)$result, subset(mtcars, cyl == 4))
+})
+
+test_that("S4 classes and methods that the user defined travel with the call", {
+  dir <- tempfile()
+  output <- output_of(start_caller(bquote({
+    setClass("Dose", representation(mg = "numeric"))
+    setGeneric("total", function(dose, ...) standardGeneric("total"))
+    setMethod("total", "Dose", function(dose, times = 1, ...) sum(dose@mg) * times * days)
+    days <- 7
+    unpack_call(total(new("Dose", mg = c(1, 2)), times = 2), .(dir))
+  })))
+  expect_match(output, "total,Dose-method")
+  expect_match(run_script(dir), "Replay verified")
+  edit_file(file.path(dir, "customize.R"), "* days", "")
+  expect_match(run_script(dir, "compare.R"), "was 42, and is 6")
+})
+
 test_that("a computed dispatch argument is loaded, and the seed is taken after it", {
   set.seed(1)
   unpacked <- unpack(simulate(lm(runif(7) ~ x)))

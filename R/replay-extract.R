@@ -69,8 +69,9 @@ add_entry_point <- function(found, fun, name, is_method = FALSE) {
     return(own_name)
   }
   # The user holds it, so it is an input. The extracted text then stands in for its code.
+  stand_in <- add_stand_in(found, name, fun, 0L)
   add_input(found, name, fun, 1L)
-  add_stand_in(found, name, fun, 0L)
+  stand_in
 }
 
 add_stand_in <- function(found, input, fun, depth) {

@@ -7,13 +7,15 @@ take_variables <- function(found, uses, env, depth, is_direct) {
 
 # As in do.call("f", ...), get("x"), glue("{x}") or as.formula("y ~ x").
 take_named_by_strings <- function(found, uses, depth) {
-  mode <- if (any(functions_named(uses) %in% c("get", "get0", "mget", "exists"))) "any" else "function"
+  gets_values <- any(functions_named(uses) %in% c("get", "get0", "mget", "exists"))
+  mode <- if (gets_values) "any" else "function"
   for (name in uses$strings) take_variable(found, name, found$env, mode, depth, FALSE)
   for (name in uses$embedded) take_variable(found, name, found$env, "any", depth, FALSE)
 }
 
 take_variable <- function(found, name, env, mode, depth, is_direct) {
-  if (!is.null(found$aliases[[name]]) && mode == "function" || grepl("^[.][.][.0-9]", name)) return()
+  is_target <- mode == "function" && !is.null(found$aliases[[name]])
+  if (is_target || grepl("^[.][.][.0-9]", name)) return()
   # What a closure finds in its own environment is stored with it.
   while (!is_top_level(env) && !is_among(env, found$scope)) {
     if (mode == "any" && exists(name, env, inherits = FALSE)) return()
@@ -31,10 +33,10 @@ take_value <- function(found, name, value, home, depth, is_direct) {
   if (is.null(package) && is_export(value, name)) package <- package_of(value)
   is_data <- !is.function(value) && (is_direct || !isTRUE(package %in% default_packages))
   if (is.null(package) || is_data) {
-    add_input(found, name, value, depth)
     is_helper <- is.null(found$package) && typeof(value) == "closure" && !isS4(value) &&
       is_users_code(environment(value), found$scope)
     if (is_helper) add_stand_in(found, name, value, depth)
+    add_input(found, name, value, depth)
   } else if (identical(package, found$package) && !found$is_part_of_r) {
     found$aliases[[name]] <- name
     take_export(found, name, depth)
@@ -90,7 +92,7 @@ note_uncaptured <- function(found, what, where) {
 }
 
 # Follows the code and notes the classes inside a value. `env` is where bare code would be
-# evaluated; without one, no code is followed. Returns the kinds of things in it that cannot be saved.
+# evaluated; without one, no code is followed. Returns the kinds of things that cannot be saved.
 survey_value <- function(found, value, env, depth, holder) {
   lost <- new_set()
   parts_of <- function(part) {
@@ -130,7 +132,8 @@ contents_of <- function(found, value) {
 bindings_of <- function(found, env) {
   if (isNamespace(env)) need_package(found, getNamespaceName(env))
   address <- rlang::obj_address(env)
-  if (is_top_level(env) || is_among(env, found$scope) || !is.null(found$visited[[address]])) return()
+  if (!is.null(found$visited[[address]])) return()
+  if (is_top_level(env) || is_among(env, found$scope)) return()
   found$visited[[address]] <- env
   names <- setdiff(ls(env, all.names = TRUE), "...")
   is_active <- rlang::env_binding_are_active(env, names)
@@ -146,25 +149,22 @@ bindings_of <- function(found, env) {
 }
 
 follow_code_in <- function(found, value, env, depth, holder) {
-  if (typeof(value) == "closure") {
-    env <- environment(value)
-    top <- topenv(env, NULL)
-    if (!is_users_code(env, found$scope) && !identical(top, found$ns)) return()
-  } else if (!is.call(value) && !is.symbol(value)) {
-    return()
-  } else if (is.environment(attr(value, ".Environment"))) {
-    env <- attr(value, ".Environment")
-  }
+  if (!typeof(value) %in% c("closure", "language", "symbol")) return()
+  # A function or a formula knows where it belongs.
+  if (is.environment(environment(value))) env <- environment(value)
   is_users <- is_users_code(env, found$scope)
-  # R's own code inside an input is there in any replay.
-  if (!is_users && found$is_part_of_r && !exists(holder, found$objects)) return()
+  if (!is_users && !is_followed_package(found, env, holder)) return()
   uses <- names_used(if (is.call(value)) unclass(value) else value)
-  if (is.function(value) && !identical(value, found$functions[[holder]]$fun)) {
+  if (is.function(value)) {
     note_risks(found, uses, holder)
-    if (!is_users) note_ties(found, uses, holder)
+    if (is_users) note_outside_state(found, uses, holder) else note_ties(found, uses, holder)
   }
-  if (is_users && is.function(value)) note_outside_state(found, uses, holder)
   follow(found, uses, env, depth)
+}
+
+# R's own code inside an input is there in any replay.
+is_followed_package <- function(found, env, holder) {
+  identical(topenv(env, NULL), found$ns) && (!found$is_part_of_r || exists(holder, found$objects))
 }
 
 note_class <- function(found, value, depth) {

@@ -58,5 +58,6 @@ describe_risks <- function(risks, most = Inf) {
 some_of <- function(names, most) {
   if (!length(names)) return("none")
   rest <- length(names) - most
-  if (rest > 1L) sprintf("%s and %d more", toString(names[seq_len(most)]), rest) else toString(names)
+  if (rest <= 1L) return(toString(names))
+  sprintf("%s and %d more", toString(names[seq_len(most)]), rest)
 }

@@ -53,7 +53,7 @@ unit_script <- function(manifest) {
   c(
     as_comment(unit_header(manifest)),
     section("Settings"),
-    "# Libraries that exist on this machine come before its own. To try a fix, put its library first.",
+    "# Those libraries that exist here are searched first. To try a fix, add its library in front.",
     "replay_settings <- list(",
     paste0(
       "  ", names(settings), " = ", gsub("\n", "\n  ", vapply(settings, code_text, "")),
@@ -70,6 +70,7 @@ unit_script <- function(manifest) {
 
 unit_header <- function(manifest) {
   recorded <- manifest$recorded
+  packages <- manifest$packages
   unit <- manifest$units[nrow(manifest$units), ]
   c(
     describe_unit(manifest),
@@ -92,20 +93,20 @@ unit_header <- function(manifest) {
     paste("Started:", format(recorded$started, "%Y-%m-%d %H:%M:%S UTC", tz = "UTC")),
     sprintf("R: %s on %s (%s)", recorded$r_version, recorded$platform, toString(recorded$os)),
     paste("Seed:", if (is.null(manifest$settings$seed)) "none was set" else "set.seed(1)"),
-    field("Packages of the run", toString(paste(manifest$packages$package, manifest$packages$version)))
+    field("Packages of the run", toString(paste(packages$package, packages$version)))
   )
 }
 
 describe_unit <- function(manifest) {
   c(
-    sprintf("Unit: %s %s, %s, %s", manifest$package, manifest$version, manifest$type, manifest$unit),
+    paste("Unit:", manifest$package, toString(manifest[c("version", "type", "unit")])),
     sprintf("Recorded: %s (%s)", manifest$recorded$status, manifest$recorded$reason)
   )
 }
 
 describe_predecessors <- function(manifest) {
   count <- nrow(manifest$units) - 1L
-  if (count) as.character(cli::pluralize("It runs after {count} earlier unit{?s}, in before/."))
+  if (count) as.character(cli::pluralize("It may need {count} earlier unit{?s}, in before/."))
 }
 
 describe_fingerprints <- function(manifest) {

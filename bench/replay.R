@@ -43,7 +43,7 @@ for (count in c(250L, 500L, 1000L, 2000L, 4000L)) {
   name <- paste0("helpers", count)
   numbers <- seq_len(count)
   step <- function(number) ifelse(number <= count, sprintf("h%d(x + 1)", number), "x")
-  code <- sprintf("h%d <- function(x) %s + %s", numbers, step(2L * numbers), step(2L * numbers + 1L))
+  code <- paste0("h", numbers, " <- function(x) ", step(2 * numbers), " + ", step(2 * numbers + 1))
   loadNamespace(name, install_package(name, code = code))
   show(count, added(str2lang(paste0(name, "::h1(0)")), max_depth = 20L))
 }

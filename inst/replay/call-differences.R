@@ -1,7 +1,7 @@
 is_error <- function(value) inherits(value, "insider_error")
 
 outcome_differences <- function(stored, value) {
-  if (!is_error(stored) && !is_error(value)) return(differences(stored, value))
+  if (!is_error(stored) && !is_error(value)) return(as.character(differences(stored, value)))
   describe <- function(outcome) {
     if (!is_error(outcome)) return("a value")
     # Messages are wrapped to the width of the console.

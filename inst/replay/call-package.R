@@ -35,14 +35,13 @@ lend_state <- function(session, installed, stored) {
     return(lend_state(session, environment(installed), environment(stored)))
   }
   if (!is.environment(installed) || !is.environment(stored) || is_top_level(stored)) return(FALSE)
-  is_plain <- function(name, env) !exists(name, env, inherits = FALSE) || !bindingIsActive(name, env)
   for (name in setdiff(ls(stored, all.names = TRUE), "...")) {
     is_open <- if (exists(name, installed, inherits = FALSE)) {
-      !bindingIsLocked(name, installed) && is_plain(name, installed)
+      !bindingIsLocked(name, installed) && !bindingIsActive(name, installed)
     } else {
       !environmentIsLocked(installed)
     }
-    if (is_open && is_plain(name, stored)) lend_binding(session, installed, stored, name)
+    if (is_open && !bindingIsActive(name, stored)) lend_binding(session, installed, stored, name)
   }
   TRUE
 }
@@ -65,9 +64,8 @@ fill_package <- function(home, manifest, code, objects, installed) {
   if (is.null(installed)) {
     bind <- function(name, value) delayedAssign(name, value, assign.env = home)
     Map(function(name, from) bind(name, export(from)), names(links$imports), links$imports)
-    lapply(links$left, function(name) {
-      bind(name, stop(name, " was not extracted, and ", package, " is not installed.", call. = FALSE))
-    })
+    lacking <- paste(" was not extracted, and", package, "is not installed.")
+    lapply(links$left, function(name) bind(name, stop(name, lacking, call. = FALSE)))
   }
   for (name in setdiff(names(code), names(links$stand_ins))) {
     value <- code[[name]]
@@ -108,7 +106,8 @@ register_methods <- function(session, manifest, home) {
   generic <- methods::getGeneric(method$generic, package = method$package)
   if (is.null(generic)) stop("The S4 generic ", method$generic, " is not installed.", call. = FALSE)
   original <- methods::getMethod(generic, method$signature)
-  set <- function(fun) methods::setMethod(generic, method$signature, fun, where = new.env(parent = home))
+  where <- new.env(parent = home)
+  set <- function(fun) methods::setMethod(generic, method$signature, fun, where = where)
   at_end(session, function() set(original))
   set(home[[method$name]])
 }

@@ -73,7 +73,7 @@ set_up_globals <- function(session, manifest, home, inputs) {
   Map(function(name, own_name) lend_global(name, get(own_name, home)), names(own), own)
   Map(function(name, from) lend_global(name, export(from)), names(links$attached), links$attached)
   # A variable may have the name of a function that the call uses, which is then one step further.
-  hidden <- intersect(names(Filter(Negate(is.function), inputs)), c(names(own), names(links$attached)))
+  hidden <- intersect(names(inputs), c(names(own), names(links$attached)))
   if (length(hidden)) {
     do.call(attach, list(mget(hidden, globalenv()), name = "replay", warn.conflicts = FALSE))
     at_end(session, function() detach("replay", character.only = TRUE))

@@ -11,16 +11,15 @@ verify <- function(outcome, call, inputs, code) {
   checks[[sprintf("the replay's %s matches the stored one", what)]] <- outcome$differences
   is_live <- is_installed(package)
   if (is_live) {
-    live <- sprintf("a live call of %s %s", package, getNamespaceVersion(package))
-    checks[[sprintf("%s gives that %s too", live, what)]] <- run_call(call, inputs, NULL)$differences
+    version <- getNamespaceVersion(package)
+    live <- sprintf("a live call of %s %s gives that %s too", package, version, what)
+    checks[[live]] <- run_call(call, inputs, NULL)$differences
   }
   failed <- lengths(checks) > 0L
   writeLines(c(
     paste(ifelse(failed, "FAILED:", "Checked:"), names(checks)),
-    if (!is_live) {
-      why <- if (is.null(package)) "the function is in no package" else paste(package, "is not installed")
-      paste("Not checked: a live call, because", why)
-    },
+    if (is.null(package)) "Not checked: a live call, because the function is in no package",
+    if (!is_live) sprintf("Not checked: a live call, because %s is not installed", package),
     sprintf("Not checked: %s", grep("result$", manifest$state$uncaptured, value = TRUE)),
     if (manifest$status == "partial" && outcome$used_installed) {
       sprintf("This replay is partial, and used the installed %s for the rest.", package)
@@ -35,7 +34,8 @@ verify <- function(outcome, call, inputs, code) {
 }
 
 first_of <- function(lines, most = 10L) {
-  c(utils::head(lines, most), if (length(lines) > most) sprintf("and %d more", length(lines) - most))
+  rest <- length(lines) - most
+  c(utils::head(lines, most), if (rest > 0L) sprintf("and %d more", rest))
 }
 
 changed_files <- function(manifest) {

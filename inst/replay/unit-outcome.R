@@ -9,8 +9,8 @@ outcome_of <- function(seen) {
     outcome("assertion", paste("a test failed:", seen$failures[[1L]]), seen$failures[[1L]])
   } else if (!isTRUE(seen$exited)) {
     signal <- signal_name(seen$status %% 128L)
-    kind <- if (signal %in% c("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")) "crash" else "killed"
-    outcome(kind, paste("R was ended by", signal), signal)
+    is_crash <- signal %in% c("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")
+    outcome(if (is_crash) "crash" else "killed", paste("R was ended by", signal), signal)
   } else if (length(error)) {
     outcome("error", paste("an error:", error[[1L]]), error[[1L]])
   } else if (seen$status != 0L) {
@@ -54,34 +54,36 @@ steady_text <- function(text) {
   gsub("[[:space:]]+", "", gsub(changing, "", text))
 }
 
-report <- function(manifest, seen, alone) {
+# "same", "similar" if only the text differs, or "other".
+likeness <- function(outcome, expected) {
+  if (!outcome$kind %in% kinds_for(expected$reason)) return("other")
+  if (is.null(outcome$details)) return("same")
+  # A record cuts long messages.
+  start <- substr(steady_text(outcome$details), 1L, 500L)
+  if (grepl(start, steady_text(expected$message), fixed = TRUE)) "same" else "similar"
+}
+
+# `in_order` is NULL if the unit did not have to run after its predecessors.
+report <- function(manifest, alone, in_order) {
   recorded <- manifest$recorded
   expected <- manifest$expected
-  now <- outcome_of(seen)
-  kinds <- kinds_for(expected$reason)
-  # A record cuts long messages.
-  has_same_text <- is.null(now$details) ||
-    grepl(substr(steady_text(now$details), 1L, 500L), steady_text(expected$message), fixed = TRUE)
-  alone <- if (!is.null(alone)) outcome_of(alone)
-  is_same_kind <- now$kind %in% kinds && (is.null(alone) || alone$kind %in% kinds_for("guard"))
-  recurs <- if (is.null(kinds)) NA else is_same_kind && has_same_text
-  verdict <- if (is.na(recurs)) {
-    "The record has no outcome of the unit's own to compare with."
-  } else if (recurs) {
-    "The recorded outcome recurs."
-  } else if (is_same_kind) {
-    "The recorded outcome does not recur exactly: it is of the same kind, but its text differs."
-  } else {
-    "The recorded outcome does not recur."
-  }
+  now <- if (is.null(in_order)) alone else in_order
+  found <- likeness(now, expected)
+  if (recorded$reason == "inconsistent" && !alone$kind %in% kinds_for("guard")) found <- "other"
+  if (is.null(kinds_for(expected$reason))) found <- "unknown"
   unwatched <- c("partial", "guard", "missing_suggests", "output_differs")
   lines <- c(
     sprintf("Recorded: %s (%s): %s", recorded$status, recorded$reason, recorded$message),
-    paste("Now:", now$text),
-    if (!is.null(alone)) paste("Alone:", alone$text),
+    if (!is.null(in_order)) paste("Alone:", alone$text),
+    paste(if (is.null(in_order)) "Now:" else "After the earlier units:", now$text),
     if (expected$reason %in% unwatched) "Not checked: guards, skips and saved output.",
-    verdict
+    switch(found,
+      same = "The recorded outcome recurs.",
+      similar = "The recorded outcome does not recur exactly: only the text differs.",
+      other = "The recorded outcome does not recur.",
+      unknown = "The record has no outcome of the unit's own to compare with."
+    )
   )
   writeLines(iconv(enc2utf8(lines), "UTF-8", "", sub = "byte"))
-  invisible(recurs)
+  invisible(if (found == "unknown") NA else found == "same")
 }

@@ -16,16 +16,20 @@ replay_unit <- function(settings) {
   on.exit(set_variables(old_env))
 
   units <- manifest$units
-  seen <- run_units(units, manifest, settings)
-  alone <- if (manifest$recorded$reason == "inconsistent") {
-    run_units(units[nrow(units), ], manifest, settings)
+  alone <- outcome_of(run_units(units[nrow(units), ], manifest, settings))
+  needs_order <- manifest$recorded$reason == "inconsistent" ||
+    likeness(alone, manifest$expected) != "same"
+  in_order <- if (nrow(units) > 1L && needs_order) {
+    writeLines(c("", "Once more, after the earlier units:"))
+    outcome_of(run_units(units, manifest, settings))
   }
   version <- read.dcf(file.path(path, "DESCRIPTION"), "Version")[[1L]]
   writeLines(c(
-    "", sprintf("Ran with %s %s from %s, on %s.", manifest$package, version, path, R.version.string),
+    "",
+    sprintf("Ran with %s %s from %s, on %s.", manifest$package, version, path, R.version.string),
     sprintf("%s has been edited since the project was written.", edited_files(manifest))
   ))
-  report(manifest, seen, alone)
+  report(manifest, alone, in_order)
 }
 
 # NA unsets one. Returns the earlier values.

@@ -104,7 +104,9 @@ run_expectation_file <- function(file) {
   invisible(words$run_expectation_code(words$read_expectation_file(file), file, gather))
 }
 
-on_load <- function(package, action) setHook(packageEvent(package, "onLoad"), function(...) action())
+on_load <- function(package, action) {
+  setHook(packageEvent(package, "onLoad"), function(...) action())
+}
 
 # Puts `replacement(original, ...)` in the place of a framework's function, except inside a test.
 intercept <- function(package, name, replacement) {

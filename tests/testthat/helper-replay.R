@@ -80,3 +80,9 @@ folder_state <- function(dir) {
   entries <- list.files(dir, recursive = TRUE, all.files = TRUE, include.dirs = TRUE)
   stats::setNames(suppressWarnings(tools::md5sum(file.path(dir, entries))), entries)
 }
+
+# expect_match() may evaluate its object twice, which here would run a script twice.
+expect_text <- function(text, pattern, ...) {
+  force(text)
+  testthat::expect_match(text, pattern, ...)
+}

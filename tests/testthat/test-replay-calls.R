@@ -11,9 +11,9 @@ test_that("varied calls of real packages replay in a new R, the full ones withou
     packages <- c(packages, package)
     expect_equal(is.null(unpacked$error), !identical(code, quote(stats::quantile(x, 2))))
     if (unpacked$status == "full" && !unpacked$links$is_part_of_r) {
-      expect_match(expect_replays_without(unpacked), paste(package, "is not installed"))
+      expect_text(expect_replays_without(unpacked), paste(package, "is not installed"))
     } else {
-      expect_match(expect_replays(unpacked, .libPaths()), "Checked: a live call")
+      expect_text(expect_replays(unpacked, .libPaths()), "Checked: a live call")
     }
   }
   expect_gte(length(packages), 50L)

@@ -16,25 +16,25 @@ test_that("helpers and constants are extracted, each function with its origin an
   expect_equal(unpacked$objects, "scale_factor")
   expect_full(unpacked)
   script <- paste(readLines(unpacked$script), collapse = "\n")
-  expect_match(script, "# From unpacked::chain\n# Follow a Chain\n", fixed = TRUE)
-  expect_match(script, "# From unpacked:::link_1\n# (no help page)\n", fixed = TRUE)
-  expect_match(script, "Package: unpacked 1.0\n# Repository: Shelf\n# Licence: CC0\n# R: R ")
-  expect_match(script, "Reported only:\n#   locale: .*time zone: ")
+  expect_text(script, "# From unpacked::chain\n# Follow a Chain\n", fixed = TRUE)
+  expect_text(script, "# From unpacked:::link_1\n# (no help page)\n", fixed = TRUE)
+  expect_text(script, "Package: unpacked 1.0\n# Repository: Shelf\n# Licence: CC0\n# R: R ")
+  expect_text(script, "Reported only:\n#   locale: .*time zone: ")
 })
 
 test_that("past the depth limit, the replay uses the installed package", {
   expect_equal(unpack_own("chain", 1, settings = list(max_depth = 3))$status, "full")
   unpacked <- unpack_own("chain", 1, settings = list(max_depth = 1))
   expect_equal(unpacked$reasons, "The depth limit of 1 leaves out link_2.")
-  expect_match(expect_replays(unpacked, c(lib, .libPaths())), "used the installed unpacked")
-  expect_match(run_script(unpacked$dir), "link_2 was not extracted, and unpacked is not installed")
+  expect_text(expect_replays(unpacked, c(lib, .libPaths())), "used the installed unpacked")
+  expect_text(run_script(unpacked$dir), "link_2 was not extracted, and unpacked is not installed")
 })
 
 test_that("a live call that gives another result is an error", {
   unpacked <- unpack_own("chain", 1)
   other <- install_package("unpacked", code = "chain <- function(x) 0")
   output <- run_script(unpacked$dir, libs = other)
-  expect_match(output, "Checked: the replay's result .*\nFAILED: a live call")
+  expect_text(output, "Checked: the replay's result .*\nFAILED: a live call")
   expect_equal(attr(output, "status"), 1L)
 })
 
@@ -53,8 +53,8 @@ test_that("candidates are the methods that the code could reach, and static leav
   expect_full(unpacked)
   static <- unpack_own("total", list(shape), settings = list(dispatch = "static"))
   expect_equal(static$functions$name, c("total", "area"))
-  expect_match(static$reasons, "left out: area.circle")
-  expect_match(source_here(static$dir), "verified")
+  expect_text(static$reasons, "left out: area.circle")
+  expect_text(source_here(static$dir), "verified")
 })
 
 test_that("a method that only R's own code reaches is extracted, and the tables are left intact", {
@@ -80,7 +80,7 @@ test_that("the package's state and options are those from before the call", {
   unpack_own("ticket")
   unpacked <- unpack_own("ticket")
   expect_gt(unpacked$result, 1)
-  expect_match(expect_replays(unpacked, c(lib, .libPaths())), "Checked: a live call")
+  expect_text(expect_replays(unpacked, c(lib, .libPaths())), "Checked: a live call")
   withr::local_options(unpacked.scale = 5, unpacked.token = "hunter2")
   unpacked <- unpack_own("draw", 2)
   expect_equal(unpacked$state$uncaptured, "the option unpacked.token")
@@ -89,9 +89,9 @@ test_that("the package's state and options are those from before the call", {
 
 test_that("exports of other packages are listed, and text survives another locale", {
   unpacked <- unpack_own("escape", "<")
-  expect_match(readLines(unpacked$script), "packages: whisker::whisker.escape$", all = FALSE)
+  expect_text(readLines(unpacked$script), "packages: whisker::whisker.escape$", all = FALSE)
   expect_full(unpacked, env = c(LC_ALL = "C"))
-  expect_match(unpack_own("version")$reasons, "asks for the installed package")
+  expect_text(unpack_own("version")$reasons, "asks for the installed package")
   expect_equal(unpack_own("label", not + evaluated)$result, "not + evaluated")
 })
 
@@ -101,5 +101,5 @@ test_that("the scan finds each kind of risky call", {
     unpacked$risks$call,
     c("system2", "download.file", "unlink", "cat to a file", "eval", "Sys.setenv")
   )
-  expect_match(readLines(unpacked$script), "runs a program: system2(), in risky", all = FALSE, fixed = TRUE)
+  expect_text(readLines(unpacked$script), "runs a program: system2.., in risky", all = FALSE)
 })

@@ -19,25 +19,25 @@ test_that("every fail of the fixtures recurs in plain R", {
     project <- replay_of(oq, row$package, row$unit, type = row$type)
     expect_true(all(project$fingerprints$matches))
     output <- run_script(project$dir)
-    expect_match(output, recurs, fixed = TRUE, info = row$unit)
-    expect_match(sub(".*\nNow: ", "", output), row$message_regex, info = row$unit)
+    expect_text(output, recurs, fixed = TRUE, info = row$unit)
+    expect_text(sub(".*\nNow: ", "", output), row$message_regex, info = row$unit)
   }
   expect_identical(library_state(lib), before)
 })
 
 test_that("a unit that needs its predecessors gets them", {
   lib <- install_package("cases", list(
-    a = "Sys.setenv(CASES_MODE = 'on'); writeLines('', 'marker')",
-    b = "quit(status = 3)",
+    a = "quit(status = 3)",
+    b = "Sys.setenv(CASES_MODE = 'on'); writeLines('', 'marker')",
     c = "if (nzchar(Sys.getenv('CASES_MODE'))) stop('the mode is on')",
     d = "stopifnot(file.exists('marker'), all.equal(runif(1), 0.2655087, 1e-6))"
   ))
   oq <- record("cases", lib, jobs = 1)
   expect_equal(by_unit(oq, "reason")[c("c", "d")], c(c = "inconsistent", d = "completed"))
   project <- replay_of(oq, "cases", "c")
-  expect_equal(project$units$name, c("a", "c"))
-  expect_match(run_script(project$dir), "the mode is on\nAlone: it ran to its end.*outcome recurs")
-  expect_match(source_here(replay_of(oq, "cases", "d")$dir), recurs)
+  expect_equal(project$units$name, c("b", "c"))
+  expect_text(run_script(project$dir), "Alone: it ran to its end.*mode is on\n.*outcome recurs")
+  expect_text(source_here(replay_of(oq, "cases", "d")$dir), recurs)
 })
 
 test_that("a project from a bundle says when the package has changed, and when a fix works", {
@@ -49,19 +49,20 @@ test_that("a project from a bundle says when the package has changed, and when a
   bundle <- bundle_of(oq)
   project <- replay_of(bundle, "cases", "bad")
   expect_equal(readLines(file.path(project$dir, "unit.R")), "boom()")
-  expect_equal(readLines(file.path(project$dir, "recorded.log")), unclass(oq_log(oq, "cases", "bad")))
+  log <- unclass(oq_log(oq, "cases", "bad"))
+  expect_equal(readLines(file.path(project$dir, "recorded.log")), log)
   expect_false(any(grepl("hunter2", c(readLines(project$script), deparse(project)))))
-  expect_match(run_script(project$dir), recurs)
+  expect_text(run_script(project$dir), recurs)
   expect_error(replay_of(oq, "cases", "bad", dir = project$dir), class = "valpack_error_occupied")
   expect_error(replay_of(oq, "cases", "none"), "has no code to replay")
   expect_error(replay_of(oq, "cases", "bat"), "did you mean bad")
 
   install_package("cases", list(bad = "boom()"), code = "boom <- function() 1", lib = lib)
-  expect_match(source_here(project$dir), "without a failure\nThe recorded outcome does not recur.")
+  expect_text(source_here(project$dir), "without a failure\nThe recorded outcome does not recur.")
   install_package("cases", list(bad = "stop('other')"), lib = lib)
   changed <- replay_of(bundle, "cases", "bad")
-  expect_match(readLines(changed$script), "NOT the same as in the record", all = FALSE)
-  expect_match(source_here(changed$dir), "its text differs")
+  expect_text(readLines(changed$script), "NOT the same as in the record", all = FALSE)
+  expect_text(source_here(changed$dir), "only the text differs")
 
   expect_error(replay_of(bundle, "cases", "none"), "any more", class = "valpack_error_changed")
   unlink(lib, recursive = TRUE)
@@ -69,7 +70,8 @@ test_that("a project from a bundle says when the package has changed, and when a
 })
 
 test_that("vignettes, supplied tests and code that could not be made are replayed", {
-  source <- write_package("cases", list(macro = "\\Sexpr[stage=render]{stop('no macro')}"), files = list(
+  examples <- list(macro = "\\Sexpr[stage=render]{stop('no macro')}")
+  source <- write_package("cases", examples, files = list(
     "inst/doc/v.R" = "stop(readLines('beside.txt'))", "inst/doc/beside.txt" = "from a file",
     "inst/doc/v.Rnw" = c("%\\VignetteEngine{utils::Sweave}", "%\\VignetteIndexEntry{A}"),
     "tests/made.Rin" = "stop('no script')",
@@ -80,7 +82,7 @@ test_that("vignettes, supplied tests and code that could not be made are replaye
   oq <- record("cases", lib, types = c("examples", "tests", "vignettes"), sources = source)
   expect_equal(oq$results$status, rep("fail", 4L))
   for (unit in oq$results$unit) {
-    expect_match(source_here(replay_of(oq, "cases", unit)$dir), recurs, info = unit)
+    expect_text(source_here(replay_of(oq, "cases", unit)$dir), recurs, info = unit)
   }
   write_files(source, list("tests/new.R" = "1"))
   expect_equal(replay_of(oq, "cases", "plain.R")$fingerprints$matches, c(TRUE, FALSE))
@@ -97,8 +99,8 @@ test_that("expectations are replayed without valpack", {
   expect_equal(oq$results$status, c("pass", "fail"))
   project <- replay_of(oq, "stats", "unmet.R")
   expect_equal(project$fingerprints$matches, c(TRUE, TRUE))
-  expect_match(run_script(project$dir), "Now: a test failed: .*outcome recurs")
-  expect_match(source_here(replay_of(oq, "stats", "met.R")$dir), recurs)
+  expect_text(run_script(project$dir), "Now: a test failed: .*outcome recurs")
+  expect_text(source_here(replay_of(oq, "stats", "met.R")$dir), recurs)
   unlink(folder, recursive = TRUE)
   expect_error(replay_of(oq, "stats", "met.R"), "which is gone")
 })

@@ -11,7 +11,8 @@ test_that("fivenum() is full, with one function, one input and no risky call", {
   expect_equal(printed[-1L], c(
     "Call: stats::fivenum(x)", paste("Folder:", unpacked$dir), paste("Script:", unpacked$script),
     "Extracted functions (1): fivenum", "Captured inputs (1): x", "Replay status: full",
-    "Scan: no risky call found", sprintf("Run it with: source(\"%s\", chdir = TRUE)", unpacked$script)
+    "Scan: no risky call found",
+    sprintf("Run it with: source(\"%s\", chdir = TRUE)", unpacked$script)
   ))
   expect_setequal(dir(dir, recursive = TRUE, all.files = TRUE), c(
     "replay.R", "customize.R", "compare.R", "insider_manifest.rds",
@@ -21,7 +22,7 @@ test_that("fivenum() is full, with one function, one input and no risky call", {
   manifest <- readRDS(file.path(dir, "insider_manifest.rds"))
   expect_equal(manifest$format, 1L)
   expect_identical(manifest, unclass(unpacked)[names(manifest)])
-  expect_match(expect_replays(unpacked), "matches the stored one\nChecked: a live call of stats")
+  expect_text(expect_replays(unpacked), "matches the stored one\nChecked: a live call of stats")
 })
 
 test_that("an edit of the result, an input, a function or the call fails the verification", {
@@ -35,16 +36,16 @@ test_that("an edit of the result, an input, a function or the call fails the ver
   expect_error(edited(function() edit_file("replay.R", "0.5 * (x", "0.6 * (x")), "values differ")
   # These leave the result as it was.
   expect_error(edited(function() saveRDS(rev(x), "data/x.rds")), "data/x.rds has changed")
-  expect_error(edited(function() edit_file("replay.R", "n == 0", "n < 0")), "fivenum has been edited")
-  expect_error(edited(function() edit_file("replay.R", "fivenum(x))", "fivenum(x, TRUE))")), "call has")
+  expect_error(edited(function() edit_file("replay.R", "n == 0", "n < 0")), "fivenum has been")
+  expect_error(edited(function() edit_file("replay.R", "m(x))", "m(x, TRUE))")), "call has")
 })
 
 test_that("compare.R shows what an edit of customize.R changes", {
   dir <- unpack(stats::fivenum(x))$dir
-  expect_match(source_here(dir, "compare.R"), "the same as the original")
+  expect_text(source_here(dir, "compare.R"), "the same as the original")
   edit_file(file.path(dir, "customize.R"), "0.5 * (x", "1 * (x")
-  expect_match(run_script(dir, "compare.R"), "5 of 5 values differ; [1] was 2, and is 4", fixed = TRUE)
-  expect_match(source_here(dir), "Replay verified")
+  expect_text(run_script(dir, "compare.R"), "5 of 5 values differ; .1. was 2, and is 4")
+  expect_text(source_here(dir), "Replay verified")
 })
 
 test_that("the call runs once, and each argument is evaluated at most once", {
@@ -59,7 +60,7 @@ test_that("the call runs once, and each argument is evaluated at most once", {
   expect_equal(count, 3)
   unpack(switch("a", a = 1, b = counted(2)))
   makeActiveBinding("active", function() counted(x), environment())
-  expect_match(source_here(unpack(median(active))$dir), "verified")
+  expect_text(source_here(unpack(median(active))$dir), "verified")
   expect_equal(count, 4)
 })
 
@@ -70,7 +71,7 @@ test_that("it works inside a function, with its dots and without its other varia
   }
   unpacked <- wrapper(mtcars, model = 1 > 2)
   expect_null(unpacked$result$model)
-  expect_match(source_here(unpacked$dir), "verified")
+  expect_text(source_here(unpacked$dir), "verified")
   stored <- readBin(file.path(unpacked$dir, "data", "result.rds"), "raw", 1e7)
   expect_length(grepRaw("business", stored), 0L)
 })
@@ -90,28 +91,28 @@ test_that("S4 classes and methods that the user defined travel with the call", {
     days <- 7
     unpack_call(total(new("Dose", mg = c(1, 2)), times = 2), .(dir))
   })))
-  expect_match(output, "total,Dose-method")
-  expect_match(run_script(dir), "Replay verified")
+  expect_text(output, "total,Dose-method")
+  expect_text(run_script(dir), "Replay verified")
   edit_file(file.path(dir, "customize.R"), "* days", "")
-  expect_match(run_script(dir, "compare.R"), "was 42, and is 6")
+  expect_text(run_script(dir, "compare.R"), "was 42, and is 6")
 })
 
 test_that("a computed dispatch argument is loaded, and the seed is taken after it", {
   set.seed(1)
   unpacked <- unpack(simulate(lm(runif(7) ~ x)))
   expect_equal(unpacked$dispatch$target, "simulate.lm")
-  expect_match(format(unpacked), "lm(runif(7) ~ x) was evaluated once", fixed = TRUE, all = FALSE)
+  expect_text(format(unpacked), "lm(runif(7) ~ x) was evaluated once", fixed = TRUE, all = FALSE)
   set.seed(1)
   runif(7)
   expect_identical(readRDS(file.path(unpacked$dir, "data", "hidden_state.rds"))$seed, .Random.seed)
-  expect_match(source_here(unpacked$dir), "verified")
+  expect_text(source_here(unpacked$dir), "verified")
   expect_equal(unpack(t.test(log(x)))$result, t.test(log(x)))
 })
 
 test_that("without eval_dispatch, only symbols and literals are inspected", {
   unpacked <- unpack(median(rev(x)), eval_dispatch = FALSE)
   expect_equal(unpacked$dispatch[c("kind", "target")], list(kind = "unresolved", target = "median"))
-  expect_match(source_here(unpacked$dir), "verified")
+  expect_text(source_here(unpacked$dir), "verified")
   expect_equal(unpack(median(x), eval_dispatch = FALSE)$dispatch$target, "median.default")
   expect_equal(unpack(median(1), eval_dispatch = FALSE)$dispatch$target, "median.default")
 })
@@ -126,7 +127,7 @@ test_that("an S4 generic resolves to its method, and the replay runs the extract
   unpacked <- unpack(stats4::vcov(estimate))
   expect_equal(unpacked$dispatch$target, "vcov,mle-method")
   edit_file(file.path(unpacked$dir, "customize.R"), "object@vcov", "2 * object@vcov")
-  expect_match(source_here(unpacked$dir, "compare.R"), "differs")
+  expect_text(source_here(unpacked$dir, "compare.R"), "differs")
   expect_equal(stats4::vcov(estimate), estimate@vcov)
 })
 
@@ -140,11 +141,12 @@ test_that("options and the generator are restored for the replay, and put back a
     list(contrasts = c("contr.sum", "contr.poly"), na.action = "na.exclude"),
     unpack(lm(Ozone ~ factor(Month), airquality))
   )
-  expect_match(readLines(random$script), "RNGkind(), .Random.seed", fixed = TRUE, all = FALSE)
+  expect_text(readLines(random$script), "RNGkind(), .Random.seed", fixed = TRUE, all = FALSE)
   expect_replays(random)
-  before <- list(options("contrasts"), .Random.seed, ls(globalenv(), all.names = TRUE))
-  expect_match(c(source_here(fit$dir), source_here(random$dir)), "verified")
-  expect_identical(list(options("contrasts"), .Random.seed, ls(globalenv(), all.names = TRUE)), before)
+  session <- function() list(options("contrasts"), .Random.seed, ls(globalenv(), all.names = TRUE))
+  before <- session()
+  expect_text(c(source_here(fit$dir), source_here(random$dir)), "verified")
+  expect_identical(session(), before)
 })
 
 test_that("what cannot be captured makes the replay partial, and is named", {
@@ -152,22 +154,22 @@ test_that("what cannot be captured makes the replay partial, and is named", {
   on.exit(close(text))
   unpacked <- unpack(readLines(text))
   expect_equal(unpacked$status, "partial")
-  expect_match(readLines(unpacked$script), "not be captured: the connection in the input", all = FALSE)
+  expect_text(readLines(unpacked$script), "not be captured: the connection in", all = FALSE)
   node <- xml2::read_xml("<a/>")
-  expect_match(unpack(lengths(node))$reasons, "external pointer in the input node")
-  expect_match(unpack(format(1, nsmall = nchar(date())))$reasons, "the clock", all = FALSE)
+  expect_text(unpack(lengths(node))$reasons, "external pointer in the input node")
+  expect_text(unpack(format(1, nsmall = nchar(date())))$reasons, "the clock", all = FALSE)
   file <- withr::local_tempfile(lines = "1")
-  expect_match(unpack(utils::read.csv(file))$state$uncaptured, "the file")
-  expect_match(unpack(stats::sd(x))$reasons, "compiled code: .*C_cov")
+  expect_text(unpack(utils::read.csv(file))$state$uncaptured, "the file")
+  expect_text(unpack(stats::sd(x))$reasons, "compiled code: .*C_cov")
 })
 
 test_that("a call that errors is captured, and its replay verifies the same error", {
   unpacked <- unpack(stats::quantile(x, 2))
-  expect_match(unpacked$error, "outside")
-  expect_match(source_here(unpacked$dir), "the replay's error matches")
+  expect_text(unpacked$error, "outside")
+  expect_text(source_here(unpacked$dir), "the replay's error matches")
   edit_file(unpacked$script, "'probs' outside", "'probs' beyond")
   expect_error(source_here(unpacked$dir), "and is the error \"'probs' beyond")
-  expect_match(source_here(unpack(summary(stop("no data")))$dir), "the replay's error matches")
+  expect_text(source_here(unpack(summary(stop("no data")))$dir), "the replay's error matches")
 })
 
 test_that("the user's functions, methods and shared environments travel with the call", {
@@ -177,10 +179,10 @@ test_that("the user's functions, methods and shared environments travel with the
   price <- structure(1, class = "money")
   unpacked <- unpack(toString(price))
   expect_equal(unpacked$functions$name, c("toString.money", "shift"))
-  expect_match(expect_replays(unpacked), "Not checked: a live call")
+  expect_text(expect_replays(unpacked), "Not checked: a live call")
 
   first <- second <- new.env()
-  expect_match(source_here(unpack(identical(first, second))$dir), "verified")
+  expect_text(source_here(unpack(identical(first, second))$dir), "verified")
 })
 
 test_that("the user's text stays text, and environment variables stay out", {
@@ -188,7 +190,7 @@ test_that("the user's text stays text, and environment variables stay out", {
   assign("../a\nstop('run')", paste0("\nstop('run')\r", hostile_text))
   unpacked <- unpack(stop(`../a\nstop('run')`, "\nstop('run')"))
   lines <- readLines(unpacked$script)
-  expect_match(lines[seq_len(match("", lines) - 1L)], "^#( |$)")
+  expect_text(lines[seq_len(match("", lines) - 1L)], "^#( |$)")
   expect_equal(dirname(unpacked$inputs$file), "data")
   expect_replays(unpacked)
   for (file in dir(unpacked$dir, recursive = TRUE, full.names = TRUE)) {
@@ -204,9 +206,10 @@ test_that("a folder with files is refused, and overwrite replaces only the proje
   expect_error(unpack(stop("not run"), dir = dir), class = "valpack_error_occupied")
   y <- 1:3
   unpack(stats::fivenum(y), dir = dir, overwrite = TRUE)
-  expect_setequal(dir(file.path(dir, "data")), c("y.rds", "mine.rds", "result.rds", "hidden_state.rds"))
+  kept <- c("y.rds", "mine.rds", "result.rds", "hidden_state.rds")
+  expect_setequal(dir(file.path(dir, "data")), kept)
   expect_equal(readLines(file.path(dir, "notes.txt")), "mine")
-  expect_match(source_here(dir), "verified")
+  expect_text(source_here(dir), "verified")
 })
 
 test_that("if writing fails, the folder stays as it was", {
@@ -239,7 +242,7 @@ test_that("bad arguments are named", {
 test_that("a project of format 1 still runs and opens", {
   dir <- test_path("fixtures", "replay-format-1")
   expect_equal(readRDS(file.path(dir, "insider_manifest.rds"))$format, 1L)
-  expect_match(run_script(dir), "Replay verified")
+  expect_text(run_script(dir), "Replay verified")
   copy <- tempfile()
   dir.create(copy)
   file.copy(dir(dir, full.names = TRUE), copy, recursive = TRUE)

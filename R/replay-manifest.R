@@ -56,6 +56,9 @@ links <- function(target, found) {
     is_part_of_r = found$is_part_of_r,
     is_attached = is_attached,
     visible = if (is_attached && is_contributed) intersect(taken, getNamespaceExports(package)),
+    namespace = if (is_contributed) {
+      list(spec = getNamespaceInfo(package, "spec"), imports = getNamespaceImports(package))
+    },
     object_files = names(found$object_files),
     imports = as_list(found$imports), attached = as_list(found$attached),
     aliases = as_list(found$aliases), stand_ins = as_list(found$stand_ins),

@@ -95,6 +95,7 @@ call_header <- function(manifest) {
     field("Restored", toString(state$restored)),
     "Reported only:", sprintf("  %s: %s", names(state$reported), state$reported),
     field("Could not be captured", some_of(state$uncaptured, Inf)),
+    "Never captured: environment variables, open plots, hooks, and anything outside R",
     "",
     describe_risks(manifest$risks)
   )

@@ -61,7 +61,11 @@ fill_package <- function(home, manifest, code, objects, installed) {
   table <- if (is.null(installed)) new.env() else installed$.__S3MethodsTable__.
   list2env(c(objects, qualifiers(manifest, home), .__S3MethodsTable__. = table), home)
   home$.packageName <- c(package, "replay")[[1L]]
-  if (is.null(installed)) {
+  # Code may ask which package it is in, as lifecycle's warnings and data.table's `[` do.
+  if (!is.null(installed)) {
+    home$.__NAMESPACE__. <- installed$.__NAMESPACE__.
+  } else {
+    if (!is.null(package)) home$.__NAMESPACE__. <- list2env(links$namespace)
     bind <- function(name, value) delayedAssign(name, value, assign.env = home)
     Map(function(name, from) bind(name, export(from)), names(links$imports), links$imports)
     lacking <- paste(" was not extracted, and", package, "is not installed.")

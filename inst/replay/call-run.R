@@ -17,7 +17,7 @@ run_call <- function(call, inputs, code) {
   for (name in intersect(names(stand_ins), names(code))) {
     inputs[[stand_ins[[name]]]] <- with_code(inputs[[stand_ins[[name]]]], code[[name]])
   }
-  set_up_globals(session, manifest, home, inputs)
+  set_up_globals(session, manifest, home, inputs, is_live = is.null(code))
   if (!is.null(code)) register_methods(session, manifest, home)
   stored <- relink(readRDS("data/result.rds"), home)
   restore_state(session, relink(readRDS("data/hidden_state.rds"), home))
@@ -62,11 +62,11 @@ with_code <- function(original, fun) {
 }
 
 # Formulas and functions among the inputs look for their variables in the global environment.
-set_up_globals <- function(session, manifest, home, inputs) {
+set_up_globals <- function(session, manifest, home, inputs, is_live) {
   links <- manifest$links
   lend_global <- function(name, value) lend(session, globalenv(), name, value)
   own <- links$aliases[!grepl("::", names(links$aliases), fixed = TRUE)]
-  if (!isNamespace(home)) {
+  if (!is_live) {
     own[setdiff(links$visible, names(own))] <- setdiff(links$visible, names(own))
     own[c("::", ":::")] <- c("::", ":::")
   }

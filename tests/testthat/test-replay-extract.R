@@ -72,6 +72,7 @@ test_that("helpers work as values, by name, and inside closures", {
   expect_full(unpack_own("indirect", 1:3, "steep"))
   expect_full(unpack_own("each", 1:2, 3:4))
   expect_full(unpack_own("adder", 1))
+  expect_full(unpack_own("whose"))
   add_one <- asNamespace("unpacked")$adder(1)
   expect_full(unpack(add_one(2)))
 })

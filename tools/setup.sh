@@ -7,8 +7,10 @@ set -eu
 packages="cli rlang tibble whisker R6 glue"
 programs="R:r-base-core cc:gcc"
 tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite xml2"
+tests="$tests covr DT future"
 # Real packages that tests and benchmarks run.
 subjects="codetools digest yaml data.table magrittr prettyunits stringr rpart"
+subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr fs htmltools"
 case "$1" in
   demo) ;;
   test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;

@@ -84,8 +84,8 @@ recorder <- function(tracing = NULL) {
 #' * `summary`: a tibble of the counts for each package and type.
 #' * `session`: the settings, the machine, the times, and `dir`.
 #' * `details`: `results` with `reason`, `version`, `path`, `started`, `warnings` (a count),
-#'   `log` (a file; see [oq_log()]) and `reused`.
-#' * `attempts`: every attempt at a unit, with its `role`.
+#'   `log` (a file; see [oq_log()]), `reused` and the `host` that ran or judged the unit.
+#' * `attempts`: every attempt at a unit, with its `role` and `host`.
 #' * `cases`: one row for each test inside a file. `passed`, `failed` and `skipped` count
 #'   assertions. The row of an [E()] also has `label`, `description`, `expected` and `observed`.
 #' * `suites`: where each package's tests and expectations came from: `origin`, `path` and `sha256`.

@@ -41,14 +41,14 @@ results_columns <- list(
 )
 details_columns <- c(results_columns, list(
   reason = "", version = "", path = "", started = .POSIXct(0), warnings = 0L, log = "",
-  reused = NA
+  reused = NA, host = ""
 ))
 summary_columns <- list(
   package = "", type = "", pass = 0L, fail = 0L, skip = 0L, harness = 0L, elapsed = 0
 )
 attempts_columns <- list(
   package = "", type = "", unit = "", attempt = 0L, role = "", status = "", reason = "",
-  message = "", started = .POSIXct(0), elapsed = 0, warnings = 0L, log = ""
+  message = "", started = .POSIXct(0), elapsed = 0, warnings = 0L, log = "", host = ""
 )
 cases_columns <- list(
   package = "", type = "", unit = "", case = "", status = "", passed = 0L, failed = 0L,

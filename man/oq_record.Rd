@@ -75,8 +75,8 @@ A list of class \code{valpack_oq}:
 \item \code{summary}: a tibble of the counts for each package and type.
 \item \code{session}: the settings, the machine, the times, and \code{dir}.
 \item \code{details}: \code{results} with \code{reason}, \code{version}, \code{path}, \code{started}, \code{warnings} (a count),
-\code{log} (a file; see \code{\link[=oq_log]{oq_log()}}) and \code{reused}.
-\item \code{attempts}: every attempt at a unit, with its \code{role}.
+\code{log} (a file; see \code{\link[=oq_log]{oq_log()}}), \code{reused} and the \code{host} that ran or judged the unit.
+\item \code{attempts}: every attempt at a unit, with its \code{role} and \code{host}.
 \item \code{cases}: one row for each test inside a file. \code{passed}, \code{failed} and \code{skipped} count
 assertions. The row of an \code{\link[=E]{E()}} also has \code{label}, \code{description}, \code{expected} and \code{observed}.
 \item \code{suites}: where each package's tests and expectations came from: \code{origin}, \code{path} and \code{sha256}.

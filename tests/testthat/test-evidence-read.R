@@ -71,6 +71,7 @@ test_that("two processes cannot write one run", {
 test_that("a bundle of format 1 opens whole, and a newer format is refused", {
   oq <- oq_read(test_path("fixtures", "bundle-format-1"))
   expect_equal(oq$results$status, c("skip", "fail", "skip", "pass", "pass"))
+  expect_equal(oq$details$host, rep("example", 5))
   expect_equal(oq$cases$passed, c(0L, 1L, 0L, 1L, 1L))
   expect_equal(oq$cases$label, c(NA, NA, NA, NA, "best"))
   expect_match(oq_log(oq, "oqtiny", "tinytest/test_bad.R"), "777", all = FALSE)

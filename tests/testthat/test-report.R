@@ -33,6 +33,7 @@ test_that("the report filters and searches, and a package's text stays text", {
   ))
   expect_equal(text("//title"), "Operational qualification: Qualified, with 1 accepted exception")
   expect_equal(text("//tbody[@id='rows']//td[6]"), paste("Error:", hostile_text))
+  expect_equal(text("//tbody[@id='rows']//td[7]"), Sys.info()[["nodename"]])
   expect_equal(text("//pre[@class='error']"), paste("Error:", hostile_text))
   expect_match(text("//section[@id='accepted']"), known_failure$justification, fixed = TRUE)
   expect_match(text("//section[@id='request']"), "the first 3 only")

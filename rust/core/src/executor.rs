@@ -137,7 +137,7 @@ impl<'a> Executor<'a> {
         if verdict.status() == Status::Fail && !had_failure || verdict.reason == Reason::Timeout {
             let attempt = Some(self.file_extra(turn, DRIVER_ROW, &verdict, cases, &answer)?);
             let row = Row { batch: turn.batch, unit: DRIVER_ROW.into(), verdict, attempt };
-            self.run.append(Entry::Row(row))?;
+            self.run.record_row(row)?;
         }
         self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
     }
@@ -278,6 +278,7 @@ impl<'a> Executor<'a> {
             number: step.attempt,
             role: step.role,
             verdict: verdict.clone(),
+            host: journal::this_host(),
             started: answer.started,
             elapsed: journal::seconds(answer.elapsed),
             warnings: answer.seen.account.warnings,

@@ -34,7 +34,8 @@ pub struct Record {
 pub struct BatchRecord {
     pub units: Option<Vec<String>>,
     pub suite: Option<Suite>,
-    pub rows: HashMap<String, Row>,
+    /// Each with the host that gave it.
+    pub rows: HashMap<String, (Row, String)>,
     pub attempts: HashMap<String, Vec<Attempt>>,
     pub uses: BTreeSet<Dependency>,
     pub reused_from: Option<PathBuf>,
@@ -56,6 +57,8 @@ impl BatchRecord {
 pub struct UnitRecord<'a> {
     pub name: &'a str,
     pub verdict: Verdict,
+    /// Where the attempt that is shown ran, or else where the verdict was given.
+    pub host: Option<&'a str>,
     pub shown: Option<&'a Attempt>,
     pub attempts: &'a [Attempt],
 }
@@ -116,8 +119,8 @@ impl Record {
                 let attempts = &mut self.batches.get_mut(attempt.batch)?.attempts;
                 attempts.entry(attempt.unit.clone()).or_default().push(attempt);
             }
-            Entry::Row(row) => {
-                self.batches.get_mut(row.batch)?.rows.insert(row.unit.clone(), row);
+            Entry::Row { row, host } => {
+                self.batches.get_mut(row.batch)?.rows.insert(row.unit.clone(), (row, host));
             }
             Entry::Closed { at, interrupted } => {
                 (self.ended, self.interrupted) = (Some(at), interrupted);
@@ -137,14 +140,16 @@ impl Record {
         let listed = batch.units.iter().flatten().map(String::as_str);
         extra.chain(unlisted).chain(listed).map(|name| {
             let attempts = batch.attempts_at(name);
-            let (verdict, shown) = match batch.rows.get(name) {
-                Some(row) => {
+            let row = batch.rows.get(name);
+            let (verdict, shown) = match row {
+                Some((row, _)) => {
                     let shown = attempts.iter().find(|tried| Some(tried.number) == row.attempt);
                     (row.verdict.clone(), shown)
                 }
                 None => (self.no_verdict(), attempts.last()),
             };
-            UnitRecord { name, verdict, shown, attempts }
+            let host = shown.map(|tried| &*tried.host).or(row.map(|(_, host)| &**host));
+            UnitRecord { name, verdict, host, shown, attempts }
         })
     }
 

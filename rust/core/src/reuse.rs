@@ -86,6 +86,11 @@ pub fn carry_over(
         entries.push(Entry::Attempt(Attempt { batch, ..attempt.clone() }));
     }
     let rows = earlier.units(then).filter_map(|unit| then.rows.get(unit.name));
-    entries.extend(rows.map(|row| Entry::Row(Row { batch, ..row.clone() })));
+    entries.extend(
+        rows.map(|(row, host)| Entry::Row {
+            row: Row { batch, ..row.clone() },
+            host: host.clone(),
+        }),
+    );
     Ok(entries)
 }

@@ -41,6 +41,7 @@ pub struct Detail<'a> {
     pub warnings: Option<u32>,
     pub log: Option<&'a str>,
     pub reused: bool,
+    pub host: Option<&'a str>,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,6 +67,7 @@ pub struct AttemptRow<'a> {
     pub elapsed: f64,
     pub warnings: u32,
     pub log: &'a str,
+    pub host: &'a str,
 }
 
 #[derive(Debug, Serialize)]
@@ -134,6 +136,7 @@ impl<'a> Tables<'a> {
                     warnings: unit.shown.map(|attempt| attempt.warnings),
                     log: unit.shown.map(|attempt| attempt.log.as_str()),
                     reused: batch.reused_from.is_some(),
+                    host: unit.host,
                 });
             }
             tables
@@ -159,6 +162,7 @@ impl<'a> AttemptRow<'a> {
             elapsed: attempt.elapsed,
             warnings: attempt.warnings,
             log: &attempt.log,
+            host: &attempt.host,
         }
     }
 }

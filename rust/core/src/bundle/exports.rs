@@ -12,8 +12,8 @@ use crate::tables::Tables;
 pub type File = (&'static str, Vec<u8>);
 
 // Named here, so that a new column in R does not change the format unnoticed.
-const RESULTS: &str =
-    "package type unit status message elapsed reason version path started warnings log reused";
+const RESULTS: &str = "package type unit status message elapsed reason version path started \
+                       warnings log reused host";
 const CASES: &str = "package type unit case status passed failed skipped message line elapsed \
                      label description expected observed";
 const PACKAGES: &str = "package version path origin built sha256 requested changed";

@@ -1,6 +1,6 @@
 //! The pages of a bundle: the report for people, and JUnit XML for CI systems.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use minijinja::value::Serde;
@@ -59,6 +59,7 @@ pub fn all(
     let report = context! {
         conclusion => Serde(conclusion),
         session => Serde(exports::session(record)),
+        hosts => Serde(BTreeSet::from_iter(tables.details.iter().filter_map(|row| row.host))),
         counts => Serde(count(&tables.details)),
         bars => Serde(bars(&tables.details)),
         failures => Serde(failures(record, &tables.details, conclusion)),
@@ -156,7 +157,7 @@ fn last_lines(log: &str) -> String {
 fn rows_for_script(rows: &[Detail]) -> Result<String> {
     let compact = rows.iter().map(|row| {
         let started = row.started.map(exports::utc);
-        let Detail { place, unit, status, reason, message, elapsed, log, reused, .. } = row;
+        let Detail { place, unit, status, reason, message, elapsed, log, reused, host, .. } = row;
         (
             place.package,
             place.kind,
@@ -168,6 +169,7 @@ fn rows_for_script(rows: &[Detail]) -> Result<String> {
             log,
             started,
             reused,
+            host,
         )
     });
     Ok(serde_json::to_string(&Vec::from_iter(compact)).map_err(internal)?.replace('<', "\\u003c"))

@@ -53,7 +53,12 @@ pub enum Entry {
         suite: Option<Suite>,
     },
     Attempt(Attempt),
-    Row(Row),
+    Row {
+        #[serde(flatten)]
+        row: Row,
+        /// Where the verdict was given.
+        host: String,
+    },
     /// The package's files were not the same at the end of the run.
     Changed {
         package: String,
@@ -95,6 +100,7 @@ pub struct Attempt {
     pub role: Role,
     #[serde(flatten)]
     pub verdict: Verdict,
+    pub host: String,
     pub started: f64,
     pub elapsed: f64,
     pub warnings: u32,
@@ -113,6 +119,10 @@ pub struct Row {
     pub verdict: Verdict,
     /// The number of the attempt that the row shows.
     pub attempt: Option<u32>,
+}
+
+pub fn this_host() -> String {
+    nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Seconds since 1970, to the millisecond.

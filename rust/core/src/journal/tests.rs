@@ -27,7 +27,8 @@ fn entries(messages: &[String]) -> Vec<Entry> {
     let units: Vec<String> = (0..messages.len()).map(|unit| format!("unit{unit}")).collect();
     let rows = units.iter().zip(messages).map(|(unit, message)| {
         let verdict = Verdict::new(Reason::Completed, message);
-        Entry::Row(Row { batch: 0, unit: unit.clone(), verdict, attempt: None })
+        let row = Row { batch: 0, unit: unit.clone(), verdict, attempt: None };
+        Entry::Row { row, host: this_host() }
     });
     let listed = Entry::Listed { batch: 0, units: units.clone(), suite: None };
     [listed]

@@ -122,8 +122,8 @@ impl Shared {
         self.update(|state| {
             state.identified.extend(record.identities.keys().map(Dependency::to_string));
             for (id, batch) in record.batches.iter().enumerate() {
-                let rows = batch.rows.values().filter(|row| row.unit != UNLISTED_ROW);
-                rows.for_each(|row| state.count(row));
+                let rows = batch.rows.values().filter(|(row, _)| row.unit != UNLISTED_ROW);
+                rows.for_each(|(row, _)| state.count(row));
                 if batch.is_complete() {
                     state.units += batch.units.iter().flatten().count();
                     state.queue.drop_unlisted(id);
@@ -207,7 +207,7 @@ impl Shared {
                 }
                 Err(verdict) => {
                     let (unit, verdict) = (UNLISTED_ROW.into(), verdict.clone());
-                    Entry::Row(Row { batch, unit, verdict, attempt: None })
+                    judged_here(Row { batch, unit, verdict, attempt: None })
                 }
             };
             state.append(entry)?;
@@ -237,6 +237,10 @@ impl Shared {
         self.update(|state| state.append(entry))
     }
 
+    pub fn record_row(&self, row: Row) -> Flow<()> {
+        self.append(judged_here(row))
+    }
+
     pub fn go_on(&self) -> Flow<()> {
         self.update(|_| Ok(()))
     }
@@ -259,10 +263,14 @@ impl Shared {
     }
 }
 
+fn judged_here(row: Row) -> Entry {
+    Entry::Row { row, host: journal::this_host() }
+}
+
 impl State {
     fn append(&mut self, entry: Entry) -> Result<()> {
         match &entry {
-            Entry::Row(row) => self.count(row),
+            Entry::Row { row, .. } => self.count(row),
             Entry::Listed { units, .. } => self.units += units.len(),
             _ => {}
         }
@@ -277,7 +285,7 @@ impl State {
 
     fn write_rows(&mut self, id: BatchId) -> Result<()> {
         let rows = self.queue.batch(id).map(Batch::take_rows).unwrap_or_default();
-        rows.into_iter().try_for_each(|row| self.append(Entry::Row(row)))
+        rows.into_iter().try_for_each(|row| self.append(judged_here(row)))
     }
 
     fn announce(&mut self, id: BatchId) {

@@ -3,9 +3,9 @@
 const PAGE = 100;
 const byId = (id) => document.getElementById(id);
 const units = JSON.parse(byId("data").textContent).map(
-  ([pkg, type, unit, status, reason, message, elapsed, log, started, reused]) => ({
-    pkg, type, unit, status, reason, message, elapsed, log, started, reused,
-    text: [pkg, type, unit, reason, message, reused ? "reused" : ""].join(" ").toLowerCase(),
+  ([pkg, type, unit, status, reason, message, elapsed, log, started, reused, host]) => ({
+    pkg, type, unit, status, reason, message, elapsed, log, started, reused, host,
+    text: [pkg, type, unit, reason, message, host, reused ? "reused" : ""].join(" ").toLowerCase(),
   }));
 let matching = units;
 let first = 0;
@@ -27,6 +27,7 @@ function tableRow(unit) {
     cell("", element("i", { className: `swatch ${unit.status}` }), unit.status),
     cell("", unit.reason),
     cell("message", unit.message + note),
+    cell("message", unit.host ?? ""),
     cell("number", unit.elapsed.toFixed(2)));
 }
 

@@ -94,9 +94,14 @@ trace_for_bundle <- function(trace, oq) {
   fingerprints <- function(x) paste(x$packages$package, x$packages$sha256)[x$packages$requested]
   foreign <- sub(" .*", "", setdiff(fingerprints(trace), fingerprints(oq)))
   if (length(foreign)) {
-    abort("{.arg trace} covers {foreign}, which {.arg oq} lacks or has in another build.", "changed")
+    abort(
+      "{.arg trace} covers {foreign}, which {.arg oq} lacks or has in another build.",
+      "changed"
+    )
   }
   unrecorded <- setdiff(trace$session$types, oq$session$types)
-  if (length(unrecorded)) abort("{.arg trace} covers {unrecorded}, and {.arg oq} does not.", "argument")
+  if (length(unrecorded)) {
+    abort("{.arg trace} covers {unrecorded}, and {.arg oq} does not.", "argument")
+  }
   c(trace[c("hits", "functions")], list(differences = traced_differences(trace$units, oq$details)))
 }

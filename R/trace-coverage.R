@@ -57,7 +57,8 @@ file_coverage <- function(source_files, test_files,
                           record_tests = getOption("covr.record_tests", FALSE), max_hits = 5e7,
                           parent_env = parent.frame()) {
   cover_scripts(
-    lapply(check_strings(source_files), read_script), lapply(check_strings(test_files), read_script),
+    lapply(check_strings(source_files), read_script),
+    lapply(check_strings(test_files), read_script),
     check_flag(record_tests), check_count(max_hits), parent_env
   )
 }
@@ -74,8 +75,6 @@ read_script <- function(file) {
 
 parse_script <- function(lines, file, argument) {
   if (!is.character(lines) || anyNA(lines)) refuse(lines, argument, "lines of R code")
-  back <- options(keep.parse.data = TRUE)
-  on.exit(options(back))
   tryCatch(
     parse(text = lines, srcfile = srcfilecopy(file, lines), keep.source = TRUE),
     error = function(error) abort("{.path {file}} is not R code.", "argument", parent = error)
@@ -98,6 +97,7 @@ cover_scripts <- function(sources, tests, record_tests, max_hits, parent_env) {
   walk$border <- parent_env
   replace_in_env(env, walk)
   for (table in dispatch_tables(env)) replace_in_env(table, walk)
+  compile_when_used(env)
 
   start_tracer(tracer, sites$count, max_hits)
   on.exit(stop_tracer(tracer), add = TRUE)

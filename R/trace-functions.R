@@ -21,7 +21,8 @@ replace_in_package <- function(namespace, walk) {
   exports <- getNamespaceExports(namespace)
   for (other in lapply(loadedNamespaces(), asNamespace)) {
     if (!is.null(other$.__S3MethodsTable__.)) replace_copies(other$.__S3MethodsTable__., methods)
-    if (package %in% names(other$.__NAMESPACE__.$imports)) replace_copies(parent.env(other), exports)
+    imports <- names(other$.__NAMESPACE__.$imports)
+    if (package %in% imports) replace_copies(parent.env(other), exports)
   }
   attached <- paste0("package:", package)
   if (attached %in% search()) replace_copies(as.environment(attached), exports)
@@ -42,15 +43,19 @@ replace_in_env <- function(env, walk, path = character()) {
   if (!is.null(walk$seen[[env]])) return(invisible())
   utils::sethash(walk$seen, env, TRUE)
   names <- sort(names(env), method = "radix")
-  # A namespace's promises only load its objects. Any other may be an argument that is never used.
-  is_safe <- function(name) {
-    !bindingIsActive(name, env) &&
-      (isNamespace(env) || !is.language(do.call(substitute, list(as.symbol(name), env))))
-  }
-  names <- Filter(is_safe, setdiff(names, c("...", ".__NAMESPACE__.", ".__S3MethodsTable__.")))
+  names <- setdiff(names, c("...", ".__NAMESPACE__.", ".__S3MethodsTable__."))
+  names <- Filter(function(name) is_safe_to_get(name, env), names)
   # A function gets the name under which it is defined, not that of a list that also holds it.
   is_function <- vapply(names, function(name) is.function(get(name, env)), NA)
   for (name in names[order(!is_function)]) replace_in_binding(name, env, walk, path)
+}
+
+# A namespace's promises only load its objects. Any other may be an argument that is never used.
+is_safe_to_get <- function(name, env) {
+  if (bindingIsActive(name, env)) return(FALSE)
+  if (isNamespace(env) || name == "FUN" && "vectorize.args" %in% names(env)) return(TRUE)
+  code <- do.call(substitute, list(as.symbol(name), env))
+  !missing(code) && (!is.language(code) || is_call_to(code, "function"))
 }
 
 replace_in_binding <- function(name, env, walk, path = character()) {

@@ -114,7 +114,7 @@ instrument_block <- function(block, scope) {
 
 # The statements that stand for code with a known place: itself, after a counter if it needs one.
 counted_steps <- function(code, srcref, scope) {
-  if (is_call_to(code, "{") || identical(code, NA)) return(list(instrument(code, scope)))
+  if (is_call_to(code, "{") || is.atomic(code) && anyNA(code)) return(list(instrument(code, scope)))
   places <- places_of_parts(code, srcref, scope$sites$layouts)
   if (is.null(places)) {
     return(list(counter_call(srcref, within_definition(code, scope)), instrument(code, scope)))

@@ -62,18 +62,21 @@ package_tables <- function(package, path, run, attempts) {
     topic = unname(topics[names]), hits[-1L]
   )
   if (!length(public$name)) {
-    public <- list(name = NA_character_, kind = NA_character_, note = why_untraced(package, path, run))
+    note <- why_untraced(package, path, run)
+    public <- list(name = NA_character_, kind = NA_character_, note = note)
   }
   list(hits = hits, functions = functions_table(package, public, hits, topics))
 }
 
 hits_of <- function(attempts) {
   parts <- unlist(lapply(attempts, function(attempt) {
-    lapply(attempt$parts, function(part) c(part, lapply(attempt[c("type", "unit")], rep, length(part$calls))))
+    lapply(attempt$parts, function(part) {
+      c(part, lapply(attempt[c("type", "unit")], rep, length(part$calls)))
+    })
   }), recursive = FALSE)
   prototype <- list(`function` = "", type = "", unit = "", test = "", direct = NA, calls = 0)
-  columns <- lapply(rlang::set_names(names(prototype)), function(name) unlist(lapply(parts, `[[`, name)))
-  hits <- as_table(columns, prototype)
+  column <- function(name) unlist(lapply(parts, `[[`, name))
+  hits <- as_table(lapply(rlang::set_names(names(prototype)), column), prototype)
   # Code outside any test comes in several parts.
   key <- do.call(paste, c(hits[names(hits) != "calls"], sep = "\r"))
   calls <- rowsum(hits$calls, key, reorder = FALSE)
@@ -127,6 +130,7 @@ print.valpack_trace <- function(x, ...) {
   methods <- x$functions[!x$functions$kind %in% "export" & !is.na(x$functions$reached), ]
   unreached <- exports[!exports$reached, ]
   unreached <- split(unreached[["function"]], factor(unreached$package, unique(unreached$package)))
+  unreached <- vapply(unreached, toString, "")
   untraced <- x$functions[is.na(x$functions[["function"]]), ]
   different <- x$differences
   section <- function(title, lines) {
@@ -138,7 +142,7 @@ print.valpack_trace <- function(x, ...) {
     paste("exports reached:", describe_share(exports$reached)),
     paste("registered methods reached:", describe_share(methods$reached)),
     "Only R code is traced.",
-    section("Exports not reached", sprintf("%s: %s", names(unreached), vapply(unreached, toString, ""))),
+    section("Exports not reached", sprintf("%s: %s", names(unreached), unreached)),
     section("Not traced", sprintf("%s: %s", untraced$package, untraced$note)),
     section("Different when traced", sprintf(
       "%s, %s, %s: %s, but %s without tracing",

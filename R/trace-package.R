@@ -22,8 +22,10 @@ package_coverage <- function(path = ".", type = "tests", ...,
   )
   sites <- run$sites[[source$name]]
   if (is.null(sites)) {
-    why <- run$details$message[run$details$status %in% c("fail", "harness")]
-    abort(c("{source$name} could not be loaded.", x = "{why[1L]}"), "source")
+    abort(
+      c("{source$name} could not be loaded.", x = "{why_incomplete(run$details)[1L]}"),
+      "source"
+    )
   }
   point_to_source(sites, tracing$source, source$path)
   new_coverage(
@@ -40,7 +42,8 @@ install_with_srcrefs <- function(source, scratch) {
   for (folder in c(copy, library)) dir.create(folder, recursive = TRUE)
   entries <- list.files(source$path, all.files = TRUE, no.. = TRUE)
   ignore_file <- file.path(source$path, ".Rbuildignore")
-  for (pattern in c("^[.]git$", if (file.exists(ignore_file)) readLines(ignore_file, warn = FALSE))) {
+  patterns <- c("^[.]git$", if (file.exists(ignore_file)) readLines(ignore_file, warn = FALSE))
+  for (pattern in patterns) {
     is_ignored <- nzchar(pattern) & grepl(pattern, entries, perl = TRUE, ignore.case = TRUE)
     entries <- entries[!is_ignored | entries == "tests"]
   }
@@ -48,8 +51,7 @@ install_with_srcrefs <- function(source, scratch) {
   system2("chmod", c("-R", "u+w", shQuote(copy)))
 
   flags <- c(
-    "--preclean", "--install-tests", "--with-keep.source", "--with-keep.parse.data",
-    "--no-byte-compile", "--no-test-load"
+    "--preclean", "--install-tests", "--with-keep.source", "--no-byte-compile", "--no-test-load"
   )
   log <- file.path(scratch, "install.log")
   status <- system2(
@@ -59,7 +61,8 @@ install_with_srcrefs <- function(source, scratch) {
   )
   if (status != 0L) {
     end <- paste(utils::tail(readLines(log, warn = FALSE), 15L), collapse = "\n")
-    rlang::abort(c(paste(source$name, "could not be installed."), end), error_class("source"), call = NULL)
+    problem <- paste(source$name, "could not be installed.")
+    rlang::abort(c(problem, end), error_class("source"), call = NULL)
   }
   copy
 }
@@ -72,7 +75,6 @@ point_to_source <- function(sites, copy, path) {
     if (is.null(text)) next
     is_directive <- startsWith(text$lines, "#line 1 \"")
     text$lines[is_directive] <- sub(copy, path, text$lines[is_directive], fixed = TRUE)
-    text$parseData <- NULL
   }
 }
 

@@ -5,10 +5,8 @@
 places_of_parts <- function(code, srcref, layouts) {
   if (!is_call_to(code, c("if", "for", "switch"))) return(NULL)
   srcfile <- attr(srcref, "srcfile")
-  # A package's files are parsed as one, and each is an alias of that.
-  parsed <- if (is.null(srcfile$original)) srcfile else srcfile$original
-  if (is.null(layouts[[parsed]])) layouts[[parsed]] <- layout_of(parsed)
-  parts <- layouts[[parsed]][[paste(srcref[c(7L, 5L, 8L, 6L)], collapse = " ")]]
+  if (is.null(layouts[[srcfile]])) layouts[[srcfile]] <- layout_of(lines_around(srcref))
+  parts <- layouts[[srcfile]][[paste(srcref[c(1L, 5L, 3L, 6L)], collapse = " ")]]
 
   is_written <- !vapply(code, function(part) is.symbol(part) && !nzchar(part), NA)
   is_written[seq_len(1L + is_call_to(code, "for"))] <- FALSE
@@ -17,7 +15,7 @@ places_of_parts <- function(code, srcref, layouts) {
   offset <- srcref[[7L]] - srcref[[1L]]
   places <- vector("list", length(code))
   places[is_written] <- lapply(seq_len(nrow(parts)), function(row) {
-    numbers <- parts[row, c(1:4, 2L, 4L, 1L, 3L)] - c(offset, 0L, offset, 0L, 0L, 0L, 0L, 0L)
+    numbers <- parts[row, c(1:4, 2L, 4L, 1L, 3L)] + c(integer(6L), offset, offset)
     srcref(srcfile, numbers)
   })
   places[vapply(code, identical, NA, quote(...))] <- list(NULL)
@@ -25,9 +23,10 @@ places_of_parts <- function(code, srcref, layouts) {
 }
 
 # For each such statement, by its first and last line and column: a matrix of those of its parts.
-layout_of <- function(srcfile) {
-  tokens <- utils::getParseData(srcfile, includeText = NA)
-  if (is.null(tokens)) return(emptyenv())
+layout_of <- function(lines) {
+  back <- options(keep.parse.data = TRUE)
+  on.exit(options(back))
+  tokens <- utils::getParseData(parse(text = lines, keep.source = TRUE), includeText = NA)
   parent_of <- function(ids) tokens$parent[match(ids, tokens$id)]
   switches <- tokens$parent[tokens$token == "SYMBOL_FUNCTION_CALL" & tokens$text == "switch"]
   statements <- c(tokens$parent[tokens$token %in% c("IF", "FOR")], parent_of(switches))
@@ -38,4 +37,12 @@ layout_of <- function(srcfile) {
   whole <- corners[match(as.integer(names(rows)), tokens$id), , drop = FALSE]
   names(rows) <- paste(whole[, 1L], whole[, 2L], whole[, 3L], whole[, 4L])
   list2env(lapply(rows, function(rows) corners[rows, , drop = FALSE]), parent = emptyenv())
+}
+
+# The lines of the file that a source reference is in, numbered as the reference numbers them.
+lines_around <- function(srcref) {
+  srcfile <- attr(srcref, "srcfile")
+  lines <- getSrcLines(srcfile, 1L + srcref[[7L]] - srcref[[1L]], Inf)
+  # A package's files are kept as one text, with a directive before each.
+  if (inherits(srcfile, "srcfilealias")) lines[!cumsum(startsWith(lines, "#line 1 \""))] else lines
 }

@@ -47,7 +47,7 @@ find_callee <- function(head, scope) {
     if (!isNamespaceLoaded(package)) return(NULL)
     return(get0(as.character(head[[3L]]), asNamespace(package), mode = "function"))
   }
-  found <- tryCatch(get0(as.character(head), scope$env, mode = "function"), error = function(e) NULL)
+  found <- unless_error(get0(as.character(head), scope$env, mode = "function"))
   if (is.primitive(found)) return(found)
   defines_it <- function(call) defines_function(call) && identical(call[[2L]], head)
   definition <- Find(defines_it, calls_to(scope$body, c("<-", "=")))
@@ -85,7 +85,7 @@ positions_of <- function(formals, fun, call) {
   if (!length(formals)) return(integer())
   is_dots <- vapply(call, identical, NA, quote(...))
   call[-1L] <- as.list(seq_along(call)[-1L])
-  matched <- tryCatch(match.call(fun, call[!is_dots], expand.dots = FALSE), error = function(e) NULL)
+  matched <- unless_error(match.call(fun, call[!is_dots], expand.dots = FALSE))
   as.integer(unlist(as.list(matched)[formals]))
 }
 
@@ -101,3 +101,5 @@ calls_with <- function(code, names) {
 calls_to <- function(code, names) {
   Filter(function(call) any(callee_name(call) == names), calls_with(code, names))
 }
+
+unless_error <- function(value) tryCatch(value, error = function(error) NULL)

@@ -20,7 +20,8 @@ new_coverage <- function(sites, trace, incomplete, ...) {
     ))
   }
   if (length(incomplete)) {
-    rlang::warn(c("The coverage is incomplete.", first_reasons(incomplete)), "valpack_warning_incomplete")
+    lines <- c("The coverage is incomplete.", first_reasons(incomplete))
+    rlang::warn(lines, "valpack_warning_incomplete")
   }
   structure(
     elements[kept],
@@ -44,14 +45,8 @@ corners_of <- function(srcrefs) t(vapply(srcrefs, as.double, numeric(8L), USE.NA
 
 order_of_places <- function(srcrefs) {
   corners <- corners_of(srcrefs)
-  order(file_names(srcrefs), corners[, 1L], corners[, 2L], corners[, 3L], corners[, 4L], method = "radix")
-}
-
-# The lines of the file that a source reference is in, numbered as the reference numbers them.
-lines_around <- function(srcref) {
-  lines <- getSrcLines(attr(srcref, "srcfile"), 1L + srcref[[7L]] - srcref[[1L]], Inf)
-  # A package's files are kept as one text, with a directive before each.
-  if (inherits(attr(srcref, "srcfile"), "srcfilealias")) lines[!cumsum(startsWith(lines, "#line 1 \""))] else lines
+  files <- file_names(srcrefs)
+  order(files, corners[, 1L], corners[, 2L], corners[, 3L], corners[, 4L], method = "radix")
 }
 
 is_excluded <- function(srcrefs) {
@@ -70,8 +65,10 @@ nocov_lines <- function(srcref) {
   ends <- grepl("#\\s*nocov\\s*end", lines, useBytes = TRUE)
   open <- cumsum(starts) - cumsum(ends)
   if (any(open < 0L) || open[[length(open)]] > 0L) {
-    file <- file_names(list(srcref))
-    abort(c("The {.code # nocov start} and {.code # nocov end} marks do not pair up.", x = file), "argument")
+    abort(c(
+      "The {.code # nocov start} and {.code # nocov end} marks do not pair up.",
+      i = "They are in {.path {file_names(list(srcref))}}."
+    ), "argument")
   }
   open > 0L | grepl("#\\s*nocov", lines, useBytes = TRUE)
 }

@@ -1,4 +1,4 @@
-# A tracer is the live end of instrumented code: it takes the hits, and tells one test from the next.
+# A tracer is the live end of instrumented code: it takes the hits, and tells tests apart.
 
 # `is_test_call` picks the calls that a recorded stack keeps.
 new_tracer <- function(record_tests, is_test_call = NULL) {

@@ -30,8 +30,9 @@ and says whether the outcome recurs. It is what one sends to a package's maintai
 }
 \details{
 A record holds fingerprints, not code. The code is therefore taken from the installed package,
-or from the recorded source of its tests, and the project says whether those still match the
-fingerprints. Unless the unit failed alone, the project includes the units that ran before it.
+the recorded source of its tests or the folder of expectations, and the project says whether
+those still match the fingerprints. Unless the unit failed alone, the project includes the units
+that ran before it.
 }
 \examples{
 oq <- oq_record("splines", max_topics = 1, dir = tempfile())

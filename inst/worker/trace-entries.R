@@ -106,10 +106,13 @@ public_functions <- function(namespace, traced) {
     value <- get0(name, namespace)
     if (is.function(value)) "It is defined elsewhere." else "It is not a function."
   }
+  is_class <- function(name) {
+    name %in% owners && (!name %in% traced || inherits(namespace[[name]], "refObjectGenerator"))
+  }
   list(
     name = names, note = vapply(names, note, "", USE.NAMES = FALSE),
     kind = rep(c("export", "S3 method", "S4 method"), lengths(list(exports, s3, s4))),
-    is_class = !names %in% traced & names %in% owners
+    is_class = vapply(names, is_class, NA, USE.NAMES = FALSE)
   )
 }
 

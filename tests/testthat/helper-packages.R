@@ -17,9 +17,10 @@ install_sources <- function(folders, lib = tempfile("lib"), tests = TRUE) {
 }
 
 write_files <- function(folder, files) {
-  for (name in names(files)) {
-    dir.create(dirname(file.path(folder, name)), recursive = TRUE, showWarnings = FALSE)
-    writeLines(files[[name]], file.path(folder, name), useBytes = TRUE)
+  for (at in seq_along(files)) {
+    path <- file.path(folder, names(files)[[at]])
+    dir.create(dirname(path), recursive = TRUE, showWarnings = FALSE)
+    writeLines(files[[at]], path, useBytes = TRUE)
   }
   folder
 }

@@ -37,7 +37,7 @@ random_program <- function() {
 
 # What must equal covr's, in an order and with names that do not depend on the file's name.
 comparable <- function(coverage, fields = c("value", "functions", "tests")) {
-  elements <- lapply(unclass(coverage), function(element) element[intersect(fields, names(element))])
+  elements <- lapply(unclass(coverage), function(site) site[intersect(fields, names(site))])
   names(elements) <- sub("^[^:]*:", "", names(coverage))
   elements[sort(names(elements))]
 }

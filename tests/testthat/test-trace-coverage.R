@@ -73,6 +73,15 @@ test_that("branches are found after tabs and other characters than ASCII", {
   expect_equal(values_by_line(code_coverage(source, "f('a')")), c(`2` = 1, `3` = 0, `5` = 1))
 })
 
+test_that("a function is compiled when it is used, also if it calls itself", {
+  source <- c("f <- function(x) if (x) g() else f(TRUE)", "g <- function() 1", "h <- function() 2")
+  is_compiled <- function(fun) any(startsWith(utils::capture.output(fun), "<bytecode"))
+  seen <- new.env()
+  coverage <- code_coverage(source, c("f(FALSE)", "seen$is <- c(is_compiled(f), is_compiled(g))"))
+  expect_equal(seen$is, c(TRUE, TRUE))
+  expect_equal(values_by_line(coverage), c(`1` = 2, `2` = 1, `3` = 0))
+})
+
 test_that("forked workers are counted and recorded", {
   source <- c("f <- function(x) {", "x", "}")
   tests <- "parallel::mclapply(1:4, function(x) { f(x) }, mc.cores = 2); f(5)"

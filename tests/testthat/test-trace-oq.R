@@ -25,9 +25,13 @@ test_that("compiled functions look and act the same, in packages that are loaded
   original <- compiler::cmpfun(function(x) if (x) invisible(sys.call()) else return(2))
   calls <- 0
   hit <- as.call(list(function() calls <<- calls + 1))
-  traced <- with_definition(original, formals(original), worker$with_hidden_call(original, hit, context))
+  code <- worker$with_hidden_call(original, hit, context)
+  traced <- with_definition(original, formals(original), code)
   expect_identical(body(traced), body(original))
-  expect_equal(withVisible(traced(TRUE)), list(value = quote(traced(TRUE)), visible = FALSE), ignore_attr = TRUE)
+  expect_equal(
+    withVisible(traced(TRUE)), list(value = quote(traced(TRUE)), visible = FALSE),
+    ignore_attr = TRUE
+  )
   expect_equal(withVisible(traced(FALSE)), list(value = 2, visible = TRUE))
   expect_equal(calls, 2)
 })
@@ -45,8 +49,8 @@ test_that("a unit that behaves differently when traced is reported", {
 })
 
 test_that("a package without R code, or without examples, has its rows", {
-  lib <- install_package("unused")
-  trace <- oq_trace(c("datasets", "unused"), lib.loc = c(lib, .libPaths()), max_topics = 1, quiet = TRUE)
+  lib <- c(install_package("unused"), .libPaths())
+  trace <- oq_trace(c("datasets", "unused"), lib.loc = lib, max_topics = 1, quiet = TRUE)
   expect_equal(trace$functions$note, c("The package has no R code.", NA))
   expect_equal(trace$functions$reached, c(NA, FALSE))
   expect_equal(nrow(trace$hits), 0L)

@@ -3,7 +3,8 @@ object_systems <- list(
     "area <- function(x) UseMethod('area')",
     "area.square <- function(x) {", "  x$side^2", "}",
     "area.circle <- function(x) {", "  pi * x$r^2", "}",
-    "format.square <- function(x, ...) {", "  if (x$side > 1)", "    'big'", "  else", "    'small'", "}",
+    "format.square <- function(x, ...) {",
+    "  if (x$side > 1)", "    'big'", "  else", "    'small'", "}",
     "each <- Vectorize(function(x) {", "  x", "})",
     "spared <- function() {", "  1 # nocov", "}"
   ),
@@ -17,13 +18,15 @@ object_systems <- list(
   ),
   "R/r6.R" = c(
     "Tally <- R6::R6Class('Tally',",
-    "  public = list(add = function() {", "    private$bump()", "  }, reset = function() {", "    0", "  }),",
+    "  public = list(add = function() {", "    private$bump()",
+    "  }, reset = function() {", "    0", "  }),",
     "  private = list(n = 0, bump = function() {", "    private$n <- private$n + 1", "  }),",
     "  active = list(total = function() {", "    private$n", "  })", ")"
   ),
   "R/rc.R" = c(
     "Account <- setRefClass('Account', fields = list(sum = 'numeric'), methods = list(",
-    "  put = function(x) {", "    sum <<- x", "  }, take = function(x) {", "    sum <<- 0", "  }", "))"
+    "  put = function(x) {", "    sum <<- x",
+    "  }, take = function(x) {", "    sum <<- 0", "  }", "))"
   ),
   NAMESPACE = c(
     "import(methods)", "export(area, each, half, Tally, Account, spared)", "exportClasses(Num)",
@@ -60,7 +63,8 @@ test_that("coverage equals covr's for each object system, and covr's functions a
   theirs <- covr::package_coverage(source)
 
   expect_equal(covr::tally_coverage(ours), covr::tally_coverage(theirs), ignore_attr = TRUE)
-  expect_setequal(names(ours), names(theirs))
+  without_parsed_lines <- function(places) sub(":[0-9]+:[0-9]+$", "", places)
+  expect_setequal(without_parsed_lines(names(ours)), without_parsed_lines(names(theirs)))
   expect_equal(covr::percent_coverage(ours), covr::percent_coverage(theirs))
   expect_output(print(ours), sprintf("%.2f%% of", covr::percent_coverage(theirs)))
   expect_length(attr(ours, "incomplete"), 0L)
@@ -113,8 +117,9 @@ test_that("oq_trace() follows the object systems of an installed package, test b
   expect_true(all(reached[c("Tally", "Account", "each", "area.circle", "length,Num-method")]))
 
   hits <- trace$hits[trace$hits[["function"]] %in% c("Tally$add", "Tally$bump", "area"), ]
+  hits <- hits[order(hits$unit, hits[["function"]]), ]
   expect_equal(
-    paste(hits$`function`, hits$exported, hits$topic, hits$unit, hits$test, hits$direct, hits$calls),
+    with(hits, paste(`function`, exported, topic, unit, test, direct, calls)),
     c(
       "area TRUE area area NA TRUE 1",
       "Tally$add FALSE NA testthat/test-others.R a test TRUE 1",

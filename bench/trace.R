@@ -1,0 +1,74 @@
+# Coverage beside covr, the memory of a long trace, and oq_trace() beside oq_record().
+
+source("bench/measure.R")
+source("bench/debian-sources.R")
+
+programs <- list(
+  calls = list(
+    source = "fib <- function(n) {\n if (n < 2) {\n return(n)\n }\n fib(n - 1) + fib(n - 2)\n}",
+    small = "fib(20)", large = "fib(26)"
+  ),
+  loops = list(
+    source = paste(
+      "total <- function(n) {\n sum <- 0\n for (i in seq_len(n)) {",
+      "if (i %% 3 == 0) {\n sum <- sum + i\n } else {\n sum <- sum - 1\n }\n }\n sum\n}",
+      sep = "\n"
+    ),
+    small = "total(2e4)", large = "total(4e5)"
+  )
+)
+
+race_program <- function(kind, size, record_tests) {
+  source <- programs[[kind]]$source
+  test <- programs[[kind]][[size]]
+  withr::local_options(covr.record_tests = record_tests)
+  counts <- function(coverage) sort(vapply(coverage, `[[`, 0, "value", USE.NAMES = FALSE))
+  expected <- counts(valpack::code_coverage(source, test))
+  race(
+    sprintf("%s, %d hits, record_tests = %s", kind, sum(expected), record_tests),
+    valpack = function() valpack::code_coverage(source, test),
+    covr = function() stopifnot(counts(covr::code_coverage(source, test)) == expected)
+  )
+}
+
+# In a new process, so that the peak is this trace's own. Linux only.
+long_trace <- function(hits) {
+  measured <- callr::r(args = list(programs$loops$source, hits / 2), function(source, turns) {
+    peak_mb <- function() {
+      line <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
+      as.double(gsub("\\D", "", line)) / 1024
+    }
+    cover <- valpack::code_coverage
+    before <- peak_mb()
+    time <- system.time(cover(source, sprintf("total(%d)", turns), record_tests = TRUE))
+    c(time[["elapsed"]], peak_mb() - before)
+  })
+  cat(sprintf("  %8d hits: %.1f s, %.0f MB\n", hits, measured[[1L]], measured[[2L]]))
+}
+
+# Neither tool's loading is timed.
+invisible(c(valpack::code_coverage("f <- 1", "f"), covr::code_coverage("f <- 1", "f")))
+for (record_tests in c(FALSE, TRUE)) {
+  for (kind in names(programs)) {
+    for (size in c("small", "large")) race_program(kind, size, record_tests)
+  }
+}
+
+cat("\nA long trace\n")
+for (hits in c(2.5e6, 5e6, 1e7)) long_trace(hits)
+
+lintr <- upstream_source("lintr")
+race(
+  "Coverage of lintr's tests",
+  valpack = function() valpack::package_coverage(lintr, jobs = 2, quiet = TRUE),
+  covr = function() covr::package_coverage(lintr)
+)
+
+race(
+  "Examples of 30 packages",
+  "oq_record()" = function() record(benchmark_packages),
+  "oq_trace()" = function() {
+    trace <- valpack::oq_trace(benchmark_packages, jobs = 2, quiet = TRUE)
+    if (nrow(trace$differences)) print(trace$differences)
+  }
+)

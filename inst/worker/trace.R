@@ -19,7 +19,10 @@ start_tracing <- function(batch) {
 
   instrument <- function(...) {
     namespace <- asNamespace(batch$package)
-    kit$replace_in_package(namespace, kit$new_walk(rewrite))
+    # It keeps the originals alive: compiled code, such as rlang's, may hold them unprotected.
+    walk <- kit$new_walk(rewrite)
+    trace$walks <- c(trace$walks, list(walk))
+    kit$replace_in_package(namespace, walk)
     if (isTRUE(trace$has_started)) return()
     trace$has_started <- TRUE
     file <- file.path(trace$folder, paste0("sites-", batch$package))

@@ -36,6 +36,12 @@ test_that("compiled functions look and act the same, in packages that are loaded
   expect_equal(calls, 2)
 })
 
+test_that("functions that compiled code holds outlive their replacement", {
+  trace <- oq_trace("rlang", quiet = TRUE)
+  expect_equal(with(trace$units, status[unit %in% c("dyn-dots", "englue")]), c("pass", "pass"))
+  expect_true("englue" %in% trace$hits[["function"]])
+})
+
 test_that("a unit that behaves differently when traced is reported", {
   lib <- install_package("vain", examples = list(
     always = "stop('always')", mirror = "stopifnot(identical(body(twice), quote(2 * x)))"

@@ -36,4 +36,4 @@ setup-%:
 	@sh tools/setup.sh $*
 
 clean:
-	rm -rf build target src/*.o src/*.so src/valpack-warden
+	rm -rf build target src/*.o src/*.so src/valpack-*

@@ -2,23 +2,36 @@
 
 source("bench/measure.R")
 
+# Returns the package's own running time, which the peer's script prints: it leaves out R's start
+# and the extraction of the examples.
 peer <- function(package) {
   out <- tempfile()
   dir.create(out)
   suppressMessages(tools::testInstalledPackage(package, outDir = out, types = "examples"))
+  line <- grep("^Time elapsed", readLines(Sys.glob(file.path(out, "*.Rout"))), value = TRUE)
+  scan(text = sub(".*:", "", line), quiet = TRUE)[[3L]]
 }
 without_trouble <- function(packages) {
   stopifnot(all(record(packages)$results$status %in% c("pass", "skip")))
 }
 
-race(
-  "Examples of 30 packages",
-  valpack = function() without_trouble(benchmark_packages),
-  "peer, in a loop" = function() lapply(benchmark_packages, peer),
-  "peer, mclapply" = function() {
-    parallel::mclapply(benchmark_packages, peer, mc.cores = 2L, mc.preschedule = FALSE)
-  }
-)
+race_set <- function(title, packages) {
+  own_times <- NULL
+  medians <- race(
+    title,
+    valpack = function() without_trouble(packages),
+    "peer, in a loop" = function() own_times <<- c(own_times, sum(vapply(packages, peer, 0))),
+    "peer, mclapply" = function() {
+      parallel::mclapply(packages, peer, mc.cores = 2L, mc.preschedule = FALSE)
+    }
+  )
+  limit <- stats::median(own_times) / 2
+  share <- 100 * limit / medians[[1L]]
+  cat(sprintf("  The limit is %.2f s, and valpack reaches %.0f%%.\n", limit, share))
+}
+
+race_set("Examples of 30 packages", benchmark_packages)
+race_set("Examples of 20 small packages", readLines("bench/small-packages.txt"))
 race(
   "Examples of nlme",
   valpack = function() without_trouble("nlme"),

@@ -15,6 +15,7 @@ race <- function(title, ...) {
     "  %-18s %7.2f s (%.2f to %.2f)  %5.2fx\n",
     names(medians), medians, apply(times, 1L, min), apply(times, 1L, max), medians / medians[[1L]]
   ), sep = "")
+  invisible(medians)
 }
 
 record <- function(packages, ...) {

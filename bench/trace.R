@@ -57,11 +57,11 @@ for (record_tests in c(FALSE, TRUE)) {
 cat("\nA long trace\n")
 for (hits in c(2.5e6, 5e6, 1e7)) long_trace(hits)
 
-lintr <- upstream_source("lintr")
+pillar <- upstream_source("pillar")
 race(
-  "Coverage of lintr's tests",
-  valpack = function() valpack::package_coverage(lintr, jobs = 2, quiet = TRUE),
-  covr = function() covr::package_coverage(lintr)
+  "Coverage of pillar's tests",
+  valpack = function() valpack::package_coverage(pillar, jobs = 2, quiet = TRUE),
+  covr = function() covr::package_coverage(pillar)
 )
 
 race(

@@ -15,7 +15,7 @@ case "$1" in
   demo) ;;
   test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;
   lint) packages="$packages $tests lintr roxygen2 codetools" ;;
-  bench) packages="$packages $tests $(cat bench/packages.txt bench/suites.txt)" ;;
+  bench) packages="$packages $tests $(cat bench/*.txt)" ;;
 esac
 
 sh tools/check-rust.sh

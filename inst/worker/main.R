@@ -11,6 +11,7 @@ next_call <- ".valpack_next()"
 boot <- function() {
   the$home <- Sys.getenv("VALPACK_HOME")
   the$scratch <- Sys.getenv("VALPACK_SCRATCH")
+  the$programs <- dirname(Sys.getenv("VALPACK_WORKER"))
   Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER", "R_DEFAULT_PACKAGES"))
   the$pid <- Sys.getpid()
   the$work <- getwd()
@@ -45,6 +46,7 @@ serve <- function() {
     switch(command$verb,
       list = own_work(list_batch(numbers)),
       compare = own_work(compare_output(numbers[[1L]], numbers[[2L]], numbers[[3L]])),
+      fork = own_work(fork_child()),
       prepare = own_work(prepare_batch(numbers, with_package = FALSE)),
       attach = own_work(prepare_batch(numbers, with_package = TRUE)),
       run = break,

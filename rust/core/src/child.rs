@@ -8,7 +8,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -55,34 +55,54 @@ pub enum Event {
 }
 
 pub struct Child {
-    warden: std::process::Child,
+    warden: u32,
+    /// The warden, unless the template is its parent.
+    own_process: Option<std::process::Child>,
     /// Closing this makes the warden kill the process. The exit status arrives on it.
     lifeline: UnixStream,
-    commands: File,
-    reports: File,
-    output: File,
+    pub home: Home,
     unread: Vec<u8>,
     /// So many bytes of `unread` are known to hold no newline.
     searched: usize,
     pub log: Log,
-    home: PathBuf,
+}
+
+/// A child's folder, with its script, its pipes and R's temporary files.
+pub struct Home {
+    pub path: PathBuf,
+    commands: File,
+    reports: File,
+    output: File,
+}
+
+impl Home {
+    /// R is to start in `work`.
+    pub fn new(path: PathBuf, work: &Path) -> io::Result<Self> {
+        fs::create_dir_all(path.join("tmp"))?;
+        fs::create_dir_all(work)?;
+        symlink(work, path.join("start"))?;
+        fs::write(path.join("script.R"), "")?;
+        let pipe = |name| named_pipe(&path.join(name));
+        Ok(Self {
+            commands: pipe("commands")?,
+            reports: pipe("reports")?,
+            output: pipe("output")?,
+            path,
+        })
+    }
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.path);
+    }
 }
 
 impl Child {
-    /// `home` is a new folder for the pipes and R's temporary files. R starts in `work`.
-    pub fn spawn(
-        launch: &Launch,
-        purpose: Purpose,
-        home: PathBuf,
-        work: &Path,
-    ) -> io::Result<Self> {
-        fs::create_dir_all(home.join("tmp"))?;
-        fs::create_dir_all(work)?;
-        fs::write(home.join("script.R"), BOOT)?;
-        let commands = named_pipe(&home.join("commands"))?;
-        let reports = named_pipe(&home.join("reports"))?;
-        let output = named_pipe(&home.join("output"))?;
-        let printed = OpenOptions::new().write(true).open(home.join("output"))?;
+    /// Starts a new R.
+    pub fn spawn(launch: &Launch, purpose: Purpose, home: Home) -> io::Result<Self> {
+        fs::write(home.path.join("script.R"), BOOT)?;
+        let printed = OpenOptions::new().write(true).open(home.path.join("output"))?;
         let (lifeline, wardens_end) = UnixStream::pair()?;
 
         let mut command = Command::new(&launch.warden);
@@ -99,47 +119,55 @@ impl Child {
         let warden = command
             .arg(&launch.r)
             .args(["--vanilla", "--no-echo", "-f"])
-            .arg(home.join("script.R"))
-            .current_dir(work)
-            .env("TMPDIR", home.join("tmp"))
+            .arg(home.path.join("script.R"))
+            .current_dir(home.path.join("start"))
+            .env("TMPDIR", home.path.join("tmp"))
             .env("VALPACK_WORKER", &launch.worker)
             .env("VALPACK_SCRATCH", &launch.scratch)
-            .env("VALPACK_HOME", &home)
+            .env("VALPACK_HOME", &home.path)
             .stdin(OwnedFd::from(wardens_end))
             .stdout(printed.try_clone()?)
             .stderr(printed)
             // Out of reach of Ctrl-C and of signals to the caller's group.
             .process_group(0)
             .spawn()?;
-        let (unread, searched, log) = Default::default();
-        Ok(Self { warden, lifeline, commands, reports, output, unread, searched, log, home })
+        let mut child = Self::under(warden.id(), lifeline, home);
+        child.own_process = Some(warden);
+        Ok(child)
+    }
+
+    /// Takes charge of an R that runs under this warden.
+    pub fn under(warden: u32, lifeline: UnixStream, home: Home) -> Self {
+        let (own_process, unread, searched, log) = Default::default();
+        Self { warden, own_process, lifeline, home, unread, searched, log }
     }
 
     pub fn activity(&self) -> Activity {
-        Activity::of(self.warden.id())
+        Activity::of(self.warden)
     }
 
     pub fn libraries(&self) -> Vec<PathBuf> {
-        procfs::libraries_of_children(self.warden.id())
+        procfs::libraries_of_children(self.warden)
     }
 
     pub fn send(&mut self, command: &str) -> io::Result<()> {
-        self.commands.write_all(format!("{command}\n").as_bytes())
+        self.home.commands.write_all(format!("{command}\n").as_bytes())
     }
 
     /// Collects output for up to `patience`, and returns at once when something happens.
     pub fn wait(&mut self, patience: Duration) -> io::Result<Option<Event>> {
         let mut gone = false;
         if !self.has_whole_report() {
-            let mut pipes = [self.lifeline.as_fd(), self.reports.as_fd(), self.output.as_fd()]
-                .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+            let mut pipes =
+                [self.lifeline.as_fd(), self.home.reports.as_fd(), self.home.output.as_fd()]
+                    .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
             let millis = u16::try_from(patience.as_millis() + 1).unwrap_or(u16::MAX);
             match poll(&mut pipes, PollTimeout::from(millis)) {
                 Ok(_) | Err(nix::Error::EINTR) => gone = pipes[0].any() == Some(true),
                 Err(error) => return Err(error.into()),
             }
             // Reports first: the output that came before a report is then sure to be read.
-            read_ready(&self.reports, &mut self.unread)?;
+            read_ready(&self.home.reports, &mut self.unread)?;
             self.collect_output()?;
         }
         if self.has_whole_report() {
@@ -158,7 +186,8 @@ impl Child {
     /// Kills the process and all that it started, and waits until they are gone.
     pub fn kill(&mut self) {
         let _ = self.lifeline.shutdown(Shutdown::Write);
-        let _ = self.warden.wait();
+        let _ = io::copy(&mut self.lifeline, &mut io::sink());
+        let _ = self.own_process.as_mut().map(std::process::Child::wait);
         let _ = self.collect_output();
     }
 
@@ -169,7 +198,7 @@ impl Child {
 
     fn collect_output(&mut self) -> io::Result<()> {
         let mut bytes = Vec::new();
-        read_ready(&self.output, &mut bytes)?;
+        read_ready(&self.home.output, &mut bytes)?;
         self.log.push(&bytes);
         Ok(())
     }
@@ -190,7 +219,6 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         self.kill();
-        let _ = fs::remove_dir_all(&self.home);
     }
 }
 

@@ -12,6 +12,8 @@ use crate::run::{Flow, TICK};
 pub struct Answer {
     pub seen: Observation,
     pub listing: Option<Listing>,
+    /// The process id of the warden of a new fork.
+    pub forked: Option<u32>,
     pub log: String,
     /// The shared libraries that the process had loaded at the end.
     pub libraries: Vec<PathBuf>,
@@ -29,7 +31,7 @@ pub fn ask(
 ) -> Flow<Answer> {
     let (started_at, clock) = (journal::now(), Instant::now());
     let (mut started, mut account, mut listing) = (false, Account::default(), None);
-    let mut libraries = Vec::new();
+    let (mut libraries, mut forked) = (Vec::new(), None);
     let mut event = child.send(command).map(|()| None);
     let ending = loop {
         match event {
@@ -45,6 +47,10 @@ pub fn ask(
             }
             Ok(Some(Event::Report(Report::Listed(units)))) => {
                 listing = Some(units);
+                break Ending::Reported;
+            }
+            Ok(Some(Event::Report(Report::Forked { warden }))) => {
+                forked = Some(warden);
                 break Ending::Reported;
             }
             Ok(Some(Event::Report(Report::Trouble { message }))) => break Ending::Trouble(message),
@@ -65,6 +71,7 @@ pub fn ask(
     Ok(Answer {
         seen: Observation { started, ending, account },
         listing,
+        forked,
         libraries,
         log: child.take_log(),
         started: started_at,

@@ -16,6 +16,7 @@ use crate::request::{BatchId, Folder, Package};
 use crate::run::{Flow, Shared};
 use crate::schedule::{LaneId, Outcome, Step, Task};
 use crate::sources::INSTALLED_FOLDERS;
+use crate::template::Template;
 use crate::verdict::{Case, Reason, Status, Verdict};
 use crate::workplace::Workplace;
 use crate::{digest, judge};
@@ -50,8 +51,8 @@ struct Kept<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(run: &'a Shared, slot: usize) -> Self {
-        Self { run, slot, workplace: Workplace::new(&run.launch, slot), clerk: None }
+    pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
+        Self { run, slot, workplace: Workplace::new(run, template, slot), clerk: None }
     }
 
     pub fn work(mut self) -> Flow<()> {
@@ -145,7 +146,7 @@ impl<'a> Executor<'a> {
     /// Gets a new process ready. If that fails, the batch is told.
     fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
         let Turn { batch, lane, .. } = turn;
-        let mut child = self.run.or_fail(self.workplace.runner())?;
+        let mut child = self.workplace.runner()?;
         let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
         let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
         self.record_uses(batch, &answer)?;
@@ -217,8 +218,7 @@ impl<'a> Executor<'a> {
     }
 
     fn ask_clerk(&mut self, command: &str) -> Flow<Answer> {
-        let clerk = self.clerk.take().map_or_else(|| self.workplace.clerk(), Ok);
-        let mut clerk = self.run.or_fail(clerk)?;
+        let mut clerk = self.clerk.take().map_or_else(|| self.workplace.clerk(), Ok)?;
         let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_FOR_OWN_WORK));
         let answer =
             ask(&mut clerk, command, self.within(limit, "the time for valpack's own work"))?;

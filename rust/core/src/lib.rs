@@ -28,6 +28,7 @@ mod schedule;
 mod shell;
 mod sources;
 mod tables;
+mod template;
 mod trace;
 mod verdict;
 mod workplace;

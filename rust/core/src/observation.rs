@@ -16,6 +16,10 @@ pub enum Report {
     Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
     Exiting(Box<Account>),
+    /// The template has made a child, whose warden has this process id.
+    Forked {
+        warden: u32,
+    },
     /// The worker's own code failed.
     Trouble {
         message: String,

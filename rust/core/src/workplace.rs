@@ -3,46 +3,53 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::child::{Child, Launch, Purpose};
+use crate::child::{Child, Home, Purpose};
+use crate::dialogue::exceeded;
 use crate::error::{AtPath, Error, Result};
+use crate::run::{Flow, Shared};
+use crate::template::Template;
+
+/// In seconds. It includes the template's own start.
+const TIME_TO_FORK: f64 = 60.0;
 
 /// With less room than this in the scratch folder, a failure may be the disk's.
 const LEAST_FREE_BYTES: u128 = 1024 * 1024;
 
 pub struct Workplace<'a> {
-    launch: &'a Launch,
+    run: &'a Shared,
+    template: &'a Template,
     folder: PathBuf,
-    /// Started beside the first lister, so that the first lane need not wait for R.
-    early_start: Option<Child>,
     spawned: u64,
     lanes_run: u64,
 }
 
 impl<'a> Workplace<'a> {
-    pub fn new(launch: &'a Launch, slot: usize) -> Self {
-        let folder = launch.scratch.join(format!("job-{slot}"));
-        Self { launch, folder, early_start: None, spawned: 0, lanes_run: 0 }
+    pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
+        let folder = run.launch.scratch.join(format!("job-{slot}"));
+        Self { run, template, folder, spawned: 0, lanes_run: 0 }
     }
 
     /// A child for valpack's own work.
-    pub fn clerk(&mut self) -> Result<Child> {
-        if self.spawned == 0 {
-            self.early_start = Some(self.spawn(Purpose::Running)?);
-        }
-        self.spawn(Purpose::Clerical)
+    pub fn clerk(&mut self) -> Flow<Child> {
+        let home = self.new_home(Purpose::Clerical)?;
+        self.or_fail(Child::spawn(&self.run.launch, Purpose::Clerical, home))
     }
 
     /// A child for the package's code, in the working folder of the present lane.
-    pub fn runner(&mut self) -> Result<Child> {
-        self.early_start.take().map_or_else(|| self.spawn(Purpose::Running), Ok)
+    pub fn runner(&mut self) -> Flow<Child> {
+        let home = self.new_home(Purpose::Running)?;
+        let expired =
+            |elapsed| self.run.go_on().map(|()| exceeded(Some(TIME_TO_FORK), elapsed, ""));
+        match self.template.fork(&home, expired)? {
+            Some((warden, lifeline)) => Ok(Child::under(warden, lifeline, home)),
+            None => self.or_fail(Child::spawn(&self.run.launch, Purpose::Running, home)),
+        }
     }
 
     /// Moves on to a new working folder, even if a unit has made this one impossible to delete.
     pub fn end_lane(&mut self) {
-        if self.early_start.is_none() {
-            let _ = std::fs::remove_dir_all(self.lane_folder());
-            self.lanes_run += 1;
-        }
+        let _ = std::fs::remove_dir_all(self.lane_folder());
+        self.lanes_run += 1;
     }
 
     /// Writes into the lane's working folder, unless a unit has removed that.
@@ -51,7 +58,7 @@ impl<'a> Workplace<'a> {
     }
 
     pub fn check_disk(&self) -> Result<()> {
-        let scratch = &self.launch.scratch;
+        let scratch = &self.run.launch.scratch;
         let disk = nix::sys::statvfs::statvfs(scratch).map_err(io::Error::from).writing(scratch)?;
         let free = u128::from(disk.blocks_available()) * u128::from(disk.fragment_size());
         if disk.blocks() > 0 && free < LEAST_FREE_BYTES {
@@ -64,7 +71,7 @@ impl<'a> Workplace<'a> {
         self.folder.join(format!("lane-{}", self.lanes_run))
     }
 
-    fn spawn(&mut self, purpose: Purpose) -> Result<Child> {
+    fn new_home(&mut self, purpose: Purpose) -> Flow<Home> {
         self.spawned += 1;
         let home = self.folder.join(format!("r-{}", self.spawned));
         // One level down, so that what a unit writes to `..` is cleared as well.
@@ -72,9 +79,13 @@ impl<'a> Workplace<'a> {
             Purpose::Clerical => home.join("work"),
             Purpose::Running => self.lane_folder().join("work"),
         };
-        Child::spawn(self.launch, purpose, home, &work).map_err(|source| match source.kind() {
-            io::ErrorKind::StorageFull => Error::Write { path: work, source },
+        self.or_fail(Home::new(home, &work))
+    }
+
+    fn or_fail<T>(&self, result: io::Result<T>) -> Flow<T> {
+        self.run.or_fail(result.map_err(|source| match source.kind() {
+            io::ErrorKind::StorageFull => Error::Write { path: self.folder.clone(), source },
             _ => Error::Internal(format!("cannot start a child process: {source}.")),
-        })
+        }))
     }
 }

@@ -4,6 +4,8 @@
 //! killed. When the command ends, its descendants are killed and one line goes back over the
 //! socket: `exit <status>`, `signal <number>` or `error <text>`.
 //!
+//! Given `--adopt <pid>` in place of a command, it watches a child that it has already.
+//!
 //! This is a process of its own because it has to act after a SIGKILL of the calling R.
 
 use std::fs::File;
@@ -28,14 +30,21 @@ fn supervise() -> io::Result<String> {
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true)?;
 
-    let leader = spawn()?;
+    let leader = adopted().map_or_else(spawn, Ok)?;
     std::thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        let _ = killpg(leader, Signal::SIGKILL);
+        // A new fork may not have a group of its own yet.
+        let _ = killpg(leader, Signal::SIGKILL).or_else(|_| kill(leader, Signal::SIGKILL));
     });
     let ending = wait_for(leader);
     let _ = killpg(leader, Signal::SIGKILL);
     ending
+}
+
+fn adopted() -> Option<Pid> {
+    let mut words = std::env::args_os().skip(1);
+    words.next().filter(|word| word == "--adopt")?;
+    words.next()?.to_str()?.parse().ok().map(Pid::from_raw)
 }
 
 /// Starts the command in a new session, so that it has a group to kill and no terminal to read.

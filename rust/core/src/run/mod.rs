@@ -19,6 +19,7 @@ use crate::inventory::{Dependency, closure};
 use crate::journal::{self, Entry, Journal};
 use crate::record::Record;
 use crate::request::Request;
+use crate::template::Template;
 use crate::{parallel, reuse};
 
 pub struct Run {
@@ -109,10 +110,11 @@ fn conduct(run: &Shared, basis: Basis) -> Flow<()> {
         reuse_unchanged(run, record)?;
     }
 
+    let template = Template::start(&run.launch);
     // The spare threads only get the cores of children that are asleep.
     let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
     parallel::map(&slots, slots.len(), |&slot| {
-        unless_panicking(run, || Executor::new(run, slot).work());
+        unless_panicking(run, || Executor::new(run, &template, slot).work());
     });
 
     run.go_on()?;

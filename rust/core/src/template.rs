@@ -1,0 +1,58 @@
+//! An R that has started and done nothing else. Forking it is twenty times as quick as a start.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::symlink;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::child::{Child, Home, Launch, Purpose};
+use crate::dialogue::ask;
+use crate::run::Flow;
+
+/// A fork's warden: its process id, and the lifeline to it.
+pub type Warden = (u32, UnixStream);
+
+/// Where there is none, or it has failed, each child is started anew. That also shows the cause.
+pub struct Template(Mutex<Option<Child>>);
+
+impl Template {
+    /// It returns at once, and R starts while the first packages are listed.
+    pub fn start(launch: &Launch) -> Self {
+        let path = launch.scratch.join("template");
+        let spawn = || Child::spawn(launch, Purpose::Running, Home::new(path.clone(), &path)?);
+        // On macOS, the system's libraries do not survive a fork.
+        Self(Mutex::new(cfg!(target_os = "linux").then(spawn).and_then(Result::ok)))
+    }
+
+    /// `expired` is as for [`ask`].
+    pub fn fork(
+        &self,
+        home: &Home,
+        expired: impl FnMut(Duration) -> Flow<Option<String>>,
+    ) -> Flow<Option<Warden>> {
+        let mut guard = self.0.lock();
+        let Some(template) = guard.as_mut() else { return Ok(None) };
+        let Ok(listener) = point_to(&home.path, template) else { return Ok(None) };
+        let answer = ask(template, "fork", expired);
+        let warden = answer.as_ref().ok().and_then(|answer| answer.forked);
+        if warden.is_none() {
+            *guard = None;
+        }
+        answer.map(|_| warden.and_then(|pid| Some((pid, listener.accept().ok()?.0))))
+    }
+}
+
+/// Shows the template the home of its next fork, and listens there for the warden.
+fn point_to(home: &Path, template: &Child) -> io::Result<UnixListener> {
+    let link = template.home.path.join("next");
+    let _ = fs::remove_file(&link);
+    symlink(home, link)?;
+    // The whole path may be too long for a socket's address.
+    let folder = File::open(home)?;
+    UnixListener::bind(format!("/proc/self/fd/{}/lifeline", folder.as_raw_fd()))
+}

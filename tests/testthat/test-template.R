@@ -1,0 +1,32 @@
+test_that("a forked child sees what a newly started R sees, and shares nothing with the others", {
+  seen <- withr::local_tempdir()
+  look <- c(
+    "fresh <- !exists('.Random.seed') && !length(dir(tempdir()))",
+    "same <- list(fresh, search(), dev.cur(), showConnections(), dir.exists(tempdir()),",
+    "  Sys.getenv('PWD') == getwd(), Sys.getenv('R_SESSION_TMPDIR') == tempdir(),",
+    "  setdiff(names(getLoadedDLLs()), 'tools'), setdiff(loadedNamespaces(), 'tools'))",
+    "own <- c(tempdir(), tempfile(), Sys.getpid(), runif(1))",
+    sprintf("saveRDS(list(same = same, own = own), tempfile(tmpdir = '%s'))", seen)
+  )
+  oq <- record_tests(list(a.R = look, b.R = look))
+  expect_equal(oq$results$status, c("pass", "pass"))
+  forked <- lapply(dir(seen, full.names = TRUE), readRDS)
+  expect_false(any(forked[[1L]]$own == forked[[2L]]$own))
+
+  unlink(dir(seen, full.names = TRUE))
+  r_command("--vanilla", "--no-echo", "-f", withr::local_tempfile(lines = look))
+  started <- readRDS(dir(seen, full.names = TRUE))
+  expect_equal(forked[[1L]]$same, started$same)
+  expect_equal(forked[[2L]]$same, started$same)
+})
+
+test_that("losing the template is no failure, and the later units still run", {
+  skip_on_os("mac")
+  kill_template <- c(
+    "template <- ps::ps_parent(ps::ps_parent())",
+    "stopifnot(any(endsWith(ps::ps_cmdline(template), 'template/script.R')))",
+    "ps::ps_kill(template)", "Sys.sleep(60)"
+  )
+  oq <- record_tests(list(a.R = kill_template, b.R = "stopifnot(cases::twice(1) == 2)"))
+  expect_equal(oq$results$status, c("harness", "pass"))
+})

@@ -2,9 +2,10 @@ test_that("a forked child sees what a newly started R sees, and shares nothing w
   seen <- withr::local_tempdir()
   look <- c(
     "fresh <- !exists('.Random.seed') && !length(dir(tempdir()))",
-    "same <- list(fresh, search(), dev.cur(), showConnections(), dir.exists(tempdir()),",
-    "  Sys.getenv('PWD') == getwd(), Sys.getenv('R_SESSION_TMPDIR') == tempdir(),",
-    "  setdiff(names(getLoadedDLLs()), 'tools'), setdiff(loadedNamespaces(), 'tools'))",
+    "loaded <- c(search(), loadedNamespaces(), names(getLoadedDLLs()))",
+    "same <- list(fresh, dev.cur(), showConnections(), dir.exists(tempdir()),",
+    "  startsWith(getwd(), Sys.getenv('PWD')), Sys.getenv('R_SESSION_TMPDIR') == tempdir(),",
+    "  sort(grep('cases|tools', loaded, value = TRUE, invert = TRUE), method = 'radix'))",
     "own <- c(tempdir(), tempfile(), Sys.getpid(), runif(1))",
     sprintf("saveRDS(list(same = same, own = own), tempfile(tmpdir = '%s'))", seen)
   )

@@ -4,7 +4,7 @@ export CARGO_TARGET_DIR ?= $(CURDIR)/target
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
-.PHONY: demo test lint check bench generate install clean
+.PHONY: demo test lint check bench dist try-dist generate install clean
 
 demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
@@ -24,6 +24,13 @@ check: setup-test
 
 bench: setup-bench install
 	for name in $(or $(ONLY),examples memory tests evidence expectations trace replay); do Rscript bench/$$name.R || exit 1; done
+
+dist: setup-test
+	rm -rf build/dist
+	sh tools/build.sh build/dist --vendor
+
+try-dist: setup-dist dist
+	sh tools/try-dist.sh
 
 generate: setup-lint install
 	Rscript tools/generate.R

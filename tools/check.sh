@@ -5,14 +5,11 @@ set -eu
 root=$(pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# R CMD build would copy target/ before it read .Rbuildignore.
-mkdir "$work/valpack"
-tar -c --exclude=./target --exclude=./build --exclude=./.git . | tar -x -C "$work/valpack"
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/target}"
+sh tools/build.sh "$work"
 cd "$work"
-R CMD build valpack
 # CRAN's index is only used to look for cycles, and may be out of reach.
 mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$work/repository'))" > profile.R
-R_PROFILE_USER="$work/profile.R" CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/target}" \
-  R CMD check --no-manual valpack_*.tar.gz
+R_PROFILE_USER="$work/profile.R" R CMD check --no-manual valpack_*.tar.gz
 ! grep -E '^Status:.*(ERROR|WARNING)' valpack.Rcheck/00check.log

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs what is missing for a target, and says what it installs.
 #
-#   tools/setup.sh demo|test|lint|bench
+#   tools/setup.sh demo|test|lint|bench|dist
 set -eu
 
 packages="cli rlang tibble whisker R6 glue"
@@ -14,6 +14,7 @@ subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr f
 case "$1" in
   demo) ;;
   test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;
+  dist) packages="$packages remotes" programs="$programs git:git" ;;
   lint) packages="$packages $tests lintr roxygen2 codetools" ;;
   bench) packages="$packages $tests $(cat bench/*.txt)" ;;
 esac

@@ -23,7 +23,7 @@ check: setup-test
 	sh tools/check.sh
 
 bench: setup-bench install
-	for name in $(or $(ONLY),examples memory tests evidence expectations trace replay); do Rscript bench/$$name.R || exit 1; done
+	for name in $(or $(ONLY),examples memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done
 
 dist: setup-test
 	rm -rf build/dist

@@ -21,3 +21,9 @@ race <- function(title, ...) {
 record <- function(packages, ...) {
   valpack::oq_record(packages, jobs = 2, dir = tempfile(), quiet = TRUE, ...)
 }
+
+# This process's peak memory so far. Linux only.
+peak_mb <- function() {
+  line <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
+  as.double(gsub("\\D", "", line)) / 1024
+}

@@ -3,11 +3,6 @@
 source("bench/measure.R")
 source("tests/testthat/helper-packages.R")
 
-peak_mb <- function() {
-  line <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
-  as.double(gsub("\\D", "", line)) / 1024
-}
-
 flood <- "block <- rep(strrep('x', 999), 1000); for (i in 1:500) writeLines(block)"
 lib <- install_package("flood", examples = list(flood = flood))
 before <- peak_mb()

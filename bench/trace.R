@@ -34,10 +34,7 @@ race_program <- function(kind, size, record_tests) {
 # In a new process, so that the peak is this trace's own. Linux only.
 long_trace <- function(hits) {
   measured <- callr::r(args = list(programs$loops$source, hits / 2), function(source, turns) {
-    peak_mb <- function() {
-      line <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
-      as.double(gsub("\\D", "", line)) / 1024
-    }
+    base::source("bench/measure.R")
     cover <- valpack::code_coverage
     before <- peak_mb()
     time <- system.time(cover(source, sprintf("total(%d)", turns), record_tests = TRUE))

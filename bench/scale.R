@@ -1,0 +1,62 @@
+# Every function and shell command that works on a record, on 10, 25,000 and 250,000 units.
+
+source("bench/measure.R")
+source("tests/testthat/helper-packages.R")
+
+# One help topic in five has an example, and one in a thousand fails.
+install_model <- function(topics) {
+  examples <- ifelse(seq_len(topics) %% 5L == 0L, "sqrt(2)", "# none")
+  examples[[topics]] <- if (topics > 100L) "stop('no')" else "sqrt(2)"
+  names(examples) <- sprintf("topic%d", seq_len(topics))
+  file.path(install_package("model", as.list(examples), code = character()), "model")
+}
+
+# Copies of the model under other names, since installing each would take hours.
+synthetic_library <- function(packages, topics) {
+  model <- install_model(topics)
+  lib <- tempfile("lib")
+  for (name in sprintf("copy%d", seq_len(packages))) {
+    folder <- file.path(lib, name)
+    dir.create(folder, recursive = TRUE)
+    file.copy(file.path(model, c("DESCRIPTION", "NAMESPACE", "Meta", "help")), folder, TRUE, TRUE)
+    named <- Sys.glob(file.path(folder, "help", "model.*"))
+    file.rename(named, file.path(folder, "help", sub("model", name, basename(named))))
+    meta <- readRDS(file.path(folder, "Meta", "package.rds"))
+    meta$DESCRIPTION[["Package"]] <- name
+    saveRDS(meta, file.path(folder, "Meta", "package.rds"))
+  }
+  lib
+}
+
+# For a new process, so that the peak is this size's own.
+time_each_step <- function(lib) {
+  source("bench/measure.R")
+  times <- c()
+  timed <- function(name, code) {
+    times[[name]] <<- seconds(utils::capture.output(value <- suppressMessages(code)))
+    value
+  }
+  shell <- function(...) {
+    stopifnot(system2(system.file("exec", "valpack", package = "valpack"), c(...), FALSE, FALSE) < 2L)
+  }
+  packages <- list.files(lib)
+  bundle <- tempfile()
+  oq <- timed("oq_record()", record(packages, lib.loc = lib))
+  stopifnot(oq$results$status != "harness")
+  timed("oq_read()", valpack::oq_read(oq$session$dir))
+  timed("print(), summary()", c(print(oq), print(summary(oq))))
+  timed("oq_log()", valpack::oq_log(oq, "copy1", "topic5"))
+  timed("oq_replay()", valpack::oq_replay(oq, "copy1", "topic5", tempfile()))
+  timed("oq_bundle()", valpack::oq_bundle(oq, bundle))
+  timed("oq_verify()", valpack::oq_verify(bundle))
+  timed("oq_compare()", print(valpack::oq_compare(bundle, oq)))
+  timed("valpack verify", shell("verify", bundle))
+  timed("valpack compare", shell("compare", bundle, bundle))
+  c(unlist(times), "peak memory, MB" = peak_mb())
+}
+
+sizes <- list("10" = c(1L, 10L), "25,000" = c(25L, 1000L), "250,000" = c(250L, 1000L))
+cat("\nSeconds, by the number of units\n")
+print(round(digits = 2L, do.call(cbind, lapply(sizes, function(size) {
+  callr::r(time_each_step, list(synthetic_library(size[[1L]], size[[2L]])))
+}))))

@@ -4,7 +4,7 @@ export CARGO_TARGET_DIR ?= $(CURDIR)/target
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
-.PHONY: demo test lint check bench dist try-dist generate install clean
+.PHONY: demo test lint check slurm bench dist try-dist generate install clean
 
 demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
@@ -21,6 +21,9 @@ lint: setup-lint install
 
 check: setup-test
 	sh tools/check.sh
+
+slurm: setup-slurm install
+	VALPACK_TEST_SLURM=true tools/with-slurm.sh Rscript tools/test.R cluster-slurm
 
 bench: setup-bench install
 	for name in $(or $(ONLY),examples memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done

@@ -23,7 +23,7 @@
 oq_compare <- function(old, new) {
   old <- as_record(old)
   new <- as_record(new)
-  incidental <- c("started", "resumed", "ended", "dir", "jobs")
+  incidental <- c("started", "resumed", "ended", "dir", "jobs", "engine", "shard_of", "shares")
   fields <- setdiff(union(names(old$session), names(new$session)), incidental)
   structure(
     list(

@@ -18,6 +18,8 @@ conclude <- function(oq, accepted = NULL) {
     incomplete = "Incomplete",
     qualified = paste0("Qualified", counted(nrow(used), ", with {n} accepted exception{?s}"))
   )
+  shard <- oq$session$shard
+  if (length(shard)) title <- sprintf("%s (only share %d of %d)", title, shard[[1L]], shard[[2L]])
   findings <- c(
     cli::pluralize(
       "{sum(details$status == 'pass')} of {nrow(details)} unit{?s} in ",
@@ -64,6 +66,7 @@ caveats <- function(oq) {
   changed <- oq$packages$package[oq$packages$changed]
   reused <- unique(oq$details$package[oq$details$reused])
   c(
+    describe_share_of_run(oq),
     if (!oq$session$finished) "The run did not finish.",
     if (length(changed)) sprintf("Changed during the run: %s.", toString(changed)),
     counted(

@@ -9,6 +9,8 @@
 #'
 #' @param path A run's folder or a bundle.
 #' @param dir A run's folder. The default is the last unfinished one of [oq_runs()].
+#' @param engine `"local"` or `"future"`, as in [oq_record()]. The default is the one that the run
+#'   was started with.
 #' @inheritParams oq_record
 #' @return A record, as from [oq_record()].
 #' @export
@@ -20,24 +22,44 @@ oq_read <- function(path) read_record(check_stored(path))
 
 #' @rdname oq_read
 #' @export
-oq_resume <- function(dir = NULL, ..., jobs = NULL, quiet = FALSE) {
+oq_resume <- function(dir = NULL, ..., jobs = NULL, engine = NULL, quiet = FALSE) {
   check_no_dots(...)
   check_flag(quiet)
+  if (!is.null(engine)) check_engine(engine)
   dir <- check_stored(if (is.null(dir)) last_unfinished_run() else dir, "dir")
   if (is_bundle(dir)) abort("{.path {dir}} is a bundle. Resume the run's folder.", "argument")
-  if (engine(rs_inspect_runs, list(dir))$state == "finished") return(read_record(dir))
+  if (is_finished(dir)) return(read_record(dir))
 
-  request <- engine(rs_read_request, dir)
-  request$session <- recorded_session(request)
-  refuse_changed_machine(request)
-  if (is.null(jobs)) jobs <- min(request$session$jobs, check_jobs(NULL))
-  request$session$jobs <- check_jobs(jobs)
+  tryCatch(resume_run(dir, engine, jobs, quiet), valpack_error_changed = function(error) {
+    abort("The run cannot be resumed: {error$message}", "changed", dir = dir)
+  })
+}
+
+resume_run <- function(dir, chosen_engine, jobs, quiet) {
   scratch <- local_scratch()
-  request$packages <- lapply(request$packages, with_recorded_source, scratch)
-  for (package in request$packages) refuse_changed_expectations(package, request$session)
-  run <- engine(rs_run_resume, dir, new_launch(request, scratch))
+  request <- resumable_request(dir, machine_fields, scratch)
+  started_with <- request$session$engine
+  request$session$engine <- check_engine(c(chosen_engine, started_with, "local")[[1L]])
+  if (is.null(jobs) && identical(request$session$engine, started_with)) {
+    jobs <- request$session$jobs
+    if (started_with == "local") jobs <- min(jobs, check_jobs(NULL))
+  }
+  request$session["jobs"] <- list(if (!is.null(jobs)) check_jobs(jobs))
+  run <- engine(rs_run_resume, dir, new_launch(request, scratch), request$session$engine)
   run_to_end(run, dir, request, quiet)
 }
+
+# The run's request, if this host is as it says. Otherwise, an error that is the differences.
+resumable_request <- function(dir, fields, scratch) {
+  request <- engine(rs_read_request, dir)
+  request$session <- recorded_session(request)
+  refuse_changed_machine(request, fields)
+  request$packages <- lapply(request$packages, with_recorded_source, scratch)
+  for (package in request$packages) refuse_changed_expectations(package, request$session)
+  request
+}
+
+is_finished <- function(dirs) engine(rs_inspect_runs, as.list(dirs))$state == "finished"
 
 is_bundle <- function(path) any(file.exists(file.path(path, c("SHA256SUMS", "bundle.json"))))
 
@@ -64,28 +86,27 @@ last_unfinished_run <- function() {
 }
 
 # The engine compares the files. This covers what it may not have got as far as recording.
-refuse_changed_machine <- function(request) {
+refuse_changed_machine <- function(request, fields) {
   now <- describe_machine(request$session$lib.loc)
   versions <- function(version_of) {
-    names <- vapply(request$packages, function(package) package$name, "")
-    rlang::set_names(lapply(request$packages, version_of), names)
+    rlang::set_names(lapply(request$packages, version_of), package_names(request$packages))
   }
   recorded <- versions(function(package) package$version)
   installed <- versions(function(package) {
     if (dir.exists(package$path)) installed_version(package$path)
   })
   changes <- rbind(
-    session_changes(request$session, now, machine_fields),
+    session_changes(request$session, now, fields),
     session_changes(recorded, installed, names(recorded))
   )
-  if (nrow(changes)) abort("The run cannot be resumed: {describe_changes(changes)}.", "changed")
+  if (nrow(changes)) abort("{describe_changes(changes)}.", "changed")
 }
 
 with_recorded_source <- function(package, scratch) {
   path <- package$source$path
   if (is.null(path)) return(package)
   if (!file.exists(path) || engine(rs_source_digest, path) != package$source$sha256) {
-    abort("The run cannot be resumed: the source {.path {path}} has changed.", "changed")
+    abort("the source {.path {path}} has changed.", "changed")
   }
   package$source <- read_source(path, scratch)
   package

@@ -4,7 +4,7 @@ exit_codes <- c(qualified = 0L, failures = 1L, incomplete = 2L, usage = 3L, trou
 
 # Returns the exit status.
 shell_main <- function(words) {
-  mistakes <- c("argument", "not_installed", "accepted", "source", "occupied", "read")
+  mistakes <- c("argument", "not_installed", "accepted", "source", "occupied", "read", "merge")
   complain <- function(error) {
     message("Error: ", conditionMessage(error))
     if (inherits(error, "valpack_error_verify")) return("failures")
@@ -26,6 +26,7 @@ run_command <- function(given) {
   switch(given$command,
     record = qualify_from_shell(oq_record, given),
     resume = qualify_from_shell(oq_resume, given),
+    merge = qualify_from_shell(oq_merge, given),
     compare = compare_from_shell(given$old, given$new),
     verify = {
       oq_verify(given$bundle, given$digest)

@@ -33,6 +33,6 @@ expectations_of <- function(name, root) {
 refuse_changed_expectations <- function(package, session) {
   now <- expectations_of(package$name, session$expectations)
   if (!identical(now$sha256, package$expectations$sha256)) {
-    abort("The run cannot be resumed: the expectations of {package$name} have changed.", "changed")
+    abort("the expectations of {package$name} have changed.", "changed")
   }
 }

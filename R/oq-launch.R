@@ -21,7 +21,8 @@ new_launch <- function(request, scratch, tracing = NULL) {
     worker = system.file("bin", "worker.rds", package = "valpack", mustWork = TRUE),
     scratch = scratch,
     env = child_environment(settings),
-    jobs = settings$jobs
+    # A run for future's workers may name no number, and a merged one several.
+    jobs = c(settings$jobs, check_jobs(NULL))[[1L]]
   )
 }
 

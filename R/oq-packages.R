@@ -28,6 +28,8 @@ locate_packages <- function(names, libraries) {
   })
 }
 
+package_names <- function(packages) vapply(packages, function(package) package$name, "")
+
 installed_version <- function(path) {
   file <- file.path(path, "Meta", "package.rds")
   tryCatch(readRDS(file)$DESCRIPTION[["Version"]], error = function(error) {

@@ -43,10 +43,16 @@ describe_counts <- function(oq) {
       count("skip"), count("harness"),
       if (is.na(elapsed)) "unknown" else as_seconds(round(as.double(elapsed), 1L))
     ),
+    describe_hosts(oq$details$host),
     describe_labels(oq$cases$label),
     caveats(oq),
     if (differing > 0L) sprintf("passes whose output differs from the saved output: %d", differing)
   )
+}
+
+describe_hosts <- function(hosts) {
+  hosts <- sort(unique(hosts))
+  if (length(hosts) > 1L) printable(sprintf("%d hosts: %s", length(hosts), toString(hosts, 60L)))
 }
 
 describe_labels <- function(labels) {

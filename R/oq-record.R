@@ -4,9 +4,14 @@ recorder <- function(tracing = NULL) {
            lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
            types = "examples", max_topics = NULL, timeout = 600, ...,
            jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL, not_cran = FALSE,
-           expectations = NULL, reuse = NULL, dir = NULL, quiet = FALSE) {
+           expectations = NULL, reuse = NULL, engine = "local", shard = NULL, dir = NULL,
+           quiet = FALSE) {
     check_no_dots(...)
     check_flag(quiet)
+    if (!is.null(tracing) && !(identical(engine, "local") && is.null(shard))) {
+      abort("Tracing runs on this host only, with no {.arg engine} or {.arg shard}.", "argument")
+    }
+    engine <- check_engine(engine)
     if (identical(unit_timeout, Inf)) unit_timeout <- NULL
     settings <- list(
       types = check_choices(types, evidence_types),
@@ -14,20 +19,25 @@ recorder <- function(tracing = NULL) {
       max_topics = if (!is.null(max_topics)) check_count(max_topics),
       timeout = check_seconds(timeout),
       unit_timeout = if (!is.null(unit_timeout)) check_seconds(unit_timeout),
-      jobs = check_jobs(jobs),
+      jobs = if (engine == "local" || !is.null(jobs)) check_jobs(jobs),
+      engine = engine,
       donttest = check_flag(donttest),
       sources = if (!is.null(sources)) check_sources(sources),
       not_cran = check_flag(not_cran),
       expectations = check_expectations(expectations, types)
     )
     packages <- locate_packages(check_strings(packages), settings$lib.loc)
-    dir <- if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
+    if (!is.null(shard)) {
+      settings <- c(settings, list(shard = check_shard(shard), shard_of = package_names(packages)))
+      packages <- take_share(packages, settings)
+    }
+    dir <- check_run_dir(dir)
     scratch <- local_scratch()
     if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
     packages <- lapply(packages, with_expectations, settings$expectations)
     request <- new_request(packages, settings)
     reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
-    run <- engine(rs_run_start, dir, request, new_launch(request, scratch, tracing), reuse)
+    run <- start_run(dir, request, new_launch(request, scratch, tracing), reuse)
     run_to_end(run, dir, request, quiet)
   }
 }
@@ -48,6 +58,14 @@ recorder <- function(tracing = NULL) {
 #' * `harness`: valpack could not judge it, for instance because time ran out. It says nothing
 #'   about the package.
 #'
+#' @section More than one host:
+#' With `engine = "future"`, each package is one future. Its journal and logs come back as the
+#' future's value and are recorded on arrival, so the hosts need share no file system.
+#'
+#' A worker must have the same R, valpack, packages, `sources` and `expectations` as this host, at
+#' the same paths. One that differs is refused, and the rows name the difference. The units of a
+#' worker that is refused or lost are `harness`, with a warning, and [oq_resume()] runs them.
+#'
 #' @param packages Names of installed packages.
 #' @param lib.loc The libraries in which to find `packages`. Their dependencies are looked for
 #'   there first, and then in [.libPaths()].
@@ -60,7 +78,8 @@ recorder <- function(tracing = NULL) {
 #' @param ... Must be empty.
 #' @param jobs How many cores to keep busy. The default is the number that this process may use,
 #'   and at most 2 under `R CMD check`. While a child sleeps, another may have its core, so up to
-#'   `jobs + jobs %/% 2` R processes exist at once.
+#'   `jobs + jobs %/% 2` R processes exist at once. With `engine = "future"` it is the number for
+#'   each worker, and the default is what [future::availableCores()] gives there.
 #' @param unit_timeout Seconds after which one unit is ended, so that the rest can go on.
 #' @param donttest Whether to run code inside `\donttest{}`.
 #' @param sources Source tarballs, source folders, or folders that hold either kind, such as a CRAN
@@ -74,6 +93,10 @@ recorder <- function(tracing = NULL) {
 #'   nothing that they depend on has changed: its files, the packages and shared libraries that
 #'   its units loaded or looked for, its tests and expectations, R, the settings and valpack.
 #'   Packages with a `fail` or `harness` row always run again.
+#' @param engine Who runs the packages: `"local"` is this host, and `"future"` is the workers of
+#'   [future::plan()]. See "More than one host".
+#' @param shard `c(i, n)` runs only share `i` of `n`, for [oq_merge()] to join with the others.
+#'   The shares hold whole packages, and are the same on every host.
 #' @param dir The folder for the journal and the logs. It must not hold a run already. The default
 #'   is a new folder under `tools::R_user_dir("valpack")`; see [oq_runs()].
 #' @param quiet Whether to hide the progress messages.
@@ -98,6 +121,12 @@ recorder <- function(tracing = NULL) {
 #' oq <- oq_record("splines", max_topics = 3, dir = tempfile())
 #' oq
 #' oq$results
+#' @examplesIf requireNamespace("future", quietly = TRUE)
+#'
+#' before <- future::plan(future::multisession, workers = 2)
+#' oq <- oq_record(c("splines", "stats4"), max_topics = 2, engine = "future", dir = tempfile())
+#' future::plan(before)
+#' oq$details[c("package", "unit", "status", "host")]
 oq_record <- recorder()
 
 evidence_types <- c("examples", "tests", "vignettes", "expectations")
@@ -107,6 +136,10 @@ check_jobs <- function(jobs) {
   cores <- engine(rs_available_cores)
   limit_is_set <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
   if (limit_is_set || nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) min(cores, 2L) else cores
+}
+
+check_run_dir <- function(dir) {
+  if (is.null(dir)) new_run_dir() else absolute_path(check_string(dir))
 }
 
 absolute_path <- function(path) {

@@ -45,6 +45,9 @@ reuse_fields <- c(
   "max_topics", "timeout", "unit_timeout", "donttest", "not_cran"
 )
 
+# The record states these once for all its rows, whichever worker gave them.
+worker_fields <- c(machine_fields, "os", "locale", "valpack_sha256")
+
 # A tibble of the fields in which two sessions differ.
 session_changes <- function(old, new, fields) {
   as_text <- function(session) {

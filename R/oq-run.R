@@ -9,6 +9,10 @@ local_scratch <- function(frame = parent.frame()) {
   scratch
 }
 
+start_run <- function(dir, request, launch, reuse) {
+  engine(rs_run_start, dir, request, launch, request$session$engine, reuse)
+}
+
 # Returns the record.
 run_to_end <- function(run, dir, request, quiet) {
   wait_for(run, dir, request, quiet)
@@ -17,18 +21,22 @@ run_to_end <- function(run, dir, request, quiet) {
   if (length(changed)) {
     cli::cli_warn("{.pkg {changed}} changed during the run.", class = "valpack_warning_changed")
   }
+  warn_of_setbacks(oq)
   oq
 }
 
 wait_for <- function(run, dir, request, quiet) {
   progress <- list(done = FALSE)
   on.exit(close_run(run, dir, progress$done))
-  show <- progress_display(request, quiet)
+  attend <- switch(request$session$engine,
+    local = progress_display(request, quiet),
+    future = courier(run, dir, request, quiet)
+  )
   # The result needs it, and loading it now overlaps with the start of the children.
   loadNamespace("tibble")
   while (!progress$done) {
     progress <- engine(rs_run_wait, run, 0.1)
-    show(progress)
+    attend(progress)
     # This is where R notices Ctrl-C.
     Sys.sleep(0)
   }
@@ -47,7 +55,7 @@ close_run <- function(run, dir, is_done) {
 progress_display <- function(request, quiet, frame = parent.frame()) {
   if (quiet || isTRUE(getOption("knitr.in.progress"))) return(function(progress) NULL)
   types <- unlist(request$types)
-  packages <- vapply(request$packages, function(package) package$name, "")
+  packages <- package_names(request$packages)
   batches <- paste(types, "for", rep(packages, each = length(types)))
   bar <- if (cli::is_dynamic_tty()) {
     parts <- c("{cli::pb_bar} {cli::pb_current}/{cli::pb_total}", "{cli::pb_status}")

@@ -12,7 +12,7 @@ check_sources <- function(sources) {
 # Gives `source` to each package that has one, preferring that of the installed version.
 with_sources <- function(packages, sources, scratch) {
   versions <- vapply(packages, function(package) package$version, "")
-  names(versions) <- vapply(packages, function(package) package$name, "")
+  names(versions) <- package_names(packages)
   found <- lapply(unique(unlist(lapply(sources, sources_in, versions))), read_source, scratch)
   found <- split(found, vapply(found, function(source) source$name, ""))
   lapply(packages, function(package) {

@@ -7,7 +7,7 @@
 \usage{
 oq_read(path)
 
-oq_resume(dir = NULL, ..., jobs = NULL, quiet = FALSE)
+oq_resume(dir = NULL, ..., jobs = NULL, engine = NULL, quiet = FALSE)
 }
 \arguments{
 \item{path}{A run's folder or a bundle.}
@@ -18,7 +18,11 @@ oq_resume(dir = NULL, ..., jobs = NULL, quiet = FALSE)
 
 \item{jobs}{How many cores to keep busy. The default is the number that this process may use,
 and at most 2 under \verb{R CMD check}. While a child sleeps, another may have its core, so up to
-\code{jobs + jobs \%/\% 2} R processes exist at once.}
+\code{jobs + jobs \%/\% 2} R processes exist at once. With \code{engine = "future"} it is the number for
+each worker, and the default is what \code{\link[future:re-exports]{future::availableCores()}} gives there.}
+
+\item{engine}{\code{"local"} or \code{"future"}, as in \code{\link[=oq_record]{oq_record()}}. The default is the one that the run
+was started with.}
 
 \item{quiet}{Whether to hide the progress messages.}
 }

@@ -18,6 +18,8 @@ oq_record(
   not_cran = FALSE,
   expectations = NULL,
   reuse = NULL,
+  engine = "local",
+  shard = NULL,
   dir = NULL,
   quiet = FALSE
 )
@@ -41,7 +43,8 @@ Second attempts have a budget of their own, of the same size. \code{Inf} is no l
 
 \item{jobs}{How many cores to keep busy. The default is the number that this process may use,
 and at most 2 under \verb{R CMD check}. While a child sleeps, another may have its core, so up to
-\code{jobs + jobs \%/\% 2} R processes exist at once.}
+\code{jobs + jobs \%/\% 2} R processes exist at once. With \code{engine = "future"} it is the number for
+each worker, and the default is what \code{\link[future:re-exports]{future::availableCores()}} gives there.}
 
 \item{unit_timeout}{Seconds after which one unit is ended, so that the rest can go on.}
 
@@ -61,6 +64,12 @@ tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
 nothing that they depend on has changed: its files, the packages and shared libraries that
 its units loaded or looked for, its tests and expectations, R, the settings and valpack.
 Packages with a \code{fail} or \code{harness} row always run again.}
+
+\item{engine}{Who runs the packages: \code{"local"} is this host, and \code{"future"} is the workers of
+\code{\link[future:plan]{future::plan()}}. See "More than one host".}
+
+\item{shard}{\code{c(i, n)} runs only share \code{i} of \code{n}, for \code{\link[=oq_merge]{oq_merge()}} to join with the others.
+The shares hold whole packages, and are the same on every host.}
 
 \item{dir}{The folder for the journal and the logs. It must not hold a run already. The default
 is a new folder under \code{tools::R_user_dir("valpack")}; see \code{\link[=oq_runs]{oq_runs()}}.}
@@ -105,8 +114,25 @@ about the package.
 }
 }
 
+\section{More than one host}{
+
+With \code{engine = "future"}, each package is one future. Its journal and logs come back as the
+future's value and are recorded on arrival, so the hosts need share no file system.
+
+A worker must have the same R, valpack, packages, \code{sources} and \code{expectations} as this host, at
+the same paths. One that differs is refused, and the rows name the difference. The units of a
+worker that is refused or lost are \code{harness}, with a warning, and \code{\link[=oq_resume]{oq_resume()}} runs them.
+}
+
 \examples{
 oq <- oq_record("splines", max_topics = 3, dir = tempfile())
 oq
 oq$results
+\dontshow{if (requireNamespace("future", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+
+before <- future::plan(future::multisession, workers = 2)
+oq <- oq_record(c("splines", "stats4"), max_topics = 2, engine = "future", dir = tempfile())
+future::plan(before)
+oq$details[c("package", "unit", "status", "host")]
+\dontshow{\}) # examplesIf}
 }

@@ -1,13 +1,13 @@
 #!/bin/sh
 # Installs what is missing for a target, and says what it installs.
 #
-#   tools/setup.sh demo|test|lint|bench|dist
+#   tools/setup.sh demo|test|lint|slurm|bench|dist
 set -eu
 
 packages="cli rlang tibble whisker R6 glue"
 programs="R:r-base-core cc:gcc"
 tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite xml2"
-tests="$tests covr DT future"
+tests="$tests covr DT future future.batchtools"
 # Real packages that tests and benchmarks run.
 subjects="codetools digest yaml data.table magrittr prettyunits stringr rpart"
 subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr fs htmltools"
@@ -16,6 +16,11 @@ case "$1" in
   test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;
   dist) packages="$packages remotes" programs="$programs git:git" ;;
   lint) packages="$packages $tests lintr roxygen2 codetools" ;;
+  slurm)
+    packages="$packages $tests"
+    programs="$programs /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client"
+    programs="$programs /usr/sbin/munged:munge ss:iproute2"
+    ;;
   bench) packages="$packages $tests $(cat bench/*.txt)" ;;
 esac
 

@@ -81,3 +81,12 @@ known_failure <- data.frame(
   package = "mixed", version = "1.0", type = "examples", unit = "bad",
   justification = "Not used, in \"any\" study; ge\u00e4ndert", by = "QA"
 )
+
+# Leaves a run as a crash would: in the middle of the line after its first row.
+cut_short <- function(oq) {
+  journal <- file.path(oq$session$dir, "journal.jsonl")
+  lines <- readLines(journal)
+  kept <- lines[seq_len(grep("\"entry\":\"row\"", lines)[[1L]])]
+  cat(paste0(kept, "\n"), "{\"entry\":\"att", sep = "", file = journal)
+  oq$session$dir
+}

@@ -1,14 +1,3 @@
-verdicts <- function(oq) oq$details[c("package", "type", "unit", "status", "reason")]
-
-# Leaves a run as a crash would: in the middle of the line after its first row.
-cut_short <- function(oq) {
-  journal <- file.path(oq$session$dir, "journal.jsonl")
-  lines <- readLines(journal)
-  kept <- lines[seq_len(grep("\"entry\":\"row\"", lines)[[1L]])]
-  cat(paste0(kept, "\n"), "{\"entry\":\"att", sep = "", file = journal)
-  oq$session$dir
-}
-
 test_that("after SIGKILL at any moment, resuming gives the verdicts of an unbroken run", {
   withr::local_seed(20)
   lib <- install_package("steps", list(
@@ -52,7 +41,7 @@ test_that("resuming is refused if a package or R has changed", {
   lib <- install_package("abc", list(a = "1", b = "2"))
   dir <- cut_short(record("abc", lib))
   file.create(file.path(lib, "abc", "added"))
-  expect_error(oq_resume(dir), "changed since it began: abc", class = "valpack_error_changed")
+  expect_error(oq_resume(dir), "abc has another fingerprint", class = "valpack_error_changed")
   unlink(file.path(lib, "abc", "added"))
 
   journal <- file.path(dir, "journal.jsonl")

@@ -37,3 +37,13 @@ test_that("help is given, and wrong usage is refused", {
   expect_exit(3L, "did you mean whisker", "record", "wisker")
   expect_exit(3L, "in the way", "record", "whisker", "--bundle", R.home())
 })
+
+test_that("shares are recorded and merged", {
+  dirs <- c(tempfile(), tempfile())
+  job <- c("record", "splines", "whisker", "--max-topics", "5")
+  expect_exit(0L, "only share 1 of 2", job, "--shard", "1/2", "--dir", dirs[[1]])
+  expect_exit(3L, "2 is missing", "merge", dirs[[1]])
+  expect_exit(0L, "only share 2 of 2", job, "--shard", "2/2", "--dir", dirs[[2]])
+  expect_exit(0L, "in 2 packages passed.*Digest of", "merge", dirs, "--bundle", tempfile())
+  expect_exit(3L, "counting from 1", job, "--shard", "0/2")
+})

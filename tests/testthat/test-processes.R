@@ -1,19 +1,3 @@
-# The example leaves a process in its group and one that has escaped it, and then waits.
-lingering_library <- function(pid_file) {
-  install_package("lingers", list(a = "twice(1)", b = c(
-    "plain <- system('sleep 300 >/dev/null & echo $!', intern = TRUE)",
-    "escaped <- processx::process$new('sleep', '300', env = c(A = 'b'), cleanup = FALSE)",
-    "writeLines(paste(c(Sys.getpid(), plain, escaped$get_pid())), 'pids')",
-    sprintf("file.copy('pids', '%s')", pid_file),
-    "Sys.sleep(300)"
-  )))
-}
-
-pids_in <- function(file) {
-  stopifnot(eventually(function() isTRUE(file.size(file) > 0)))
-  as.integer(readLines(file))
-}
-
 test_that("no process outlives a timeout", {
   skip_on_os("mac")
   pid_file <- tempfile()

@@ -3,6 +3,7 @@
 //! Every function returns `list(value = )` or `list(error = , kind = )`, and R raises the
 //! condition. extendr would use the text of an error or a panic as a format string.
 
+mod cluster;
 mod convert;
 mod trace;
 
@@ -37,17 +38,26 @@ fn handle(run: Robj) -> Outcome<Handle> {
 }
 
 #[extendr]
-fn rs_run_start(dir: Robj, request: Robj, launch: Robj, reuse: Robj) -> List {
+fn rs_run_start(dir: Robj, request: Robj, launch: Robj, engine: Robj, reuse: Robj) -> List {
     answer(|| {
         let reuse: Option<PathBuf> = from_r(&reuse)?;
-        let run = Run::start(&path(&dir)?, from_r(&request)?, from_r(&launch)?, reuse.as_deref())?;
+        let run = Run::start(
+            &path(&dir)?,
+            from_r(&request)?,
+            from_r(&launch)?,
+            from_r(&engine)?,
+            reuse.as_deref(),
+        )?;
         Ok(Handle::new(Some(run)).into())
     })
 }
 
 #[extendr]
-fn rs_run_resume(dir: Robj, launch: Robj) -> List {
-    answer(|| Ok(Handle::new(Some(Run::resume(&path(&dir)?, from_r(&launch)?)?)).into()))
+fn rs_run_resume(dir: Robj, launch: Robj, engine: Robj) -> List {
+    answer(|| {
+        let run = Run::resume(&path(&dir)?, from_r(&launch)?, from_r(&engine)?)?;
+        Ok(Handle::new(Some(run)).into())
+    })
 }
 
 #[extendr]
@@ -153,6 +163,7 @@ fn rs_available_cores() -> List {
 
 extendr_module! {
     mod valpack;
+    use cluster;
     use trace;
     fn rs_run_start;
     fn rs_run_resume;

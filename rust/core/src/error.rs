@@ -24,8 +24,10 @@ pub enum Error {
     NewerFormat { path: PathBuf, found: u32, known: u32 },
     #[error("Cannot use the source archive '{}': {problem}.", path.display())]
     Archive { path: PathBuf, problem: String },
-    #[error("The run cannot be resumed, because these have changed since it began: {}.", .0.join(", "))]
+    #[error("{}.", .0.join("; "))]
     Changed(Vec<String>),
+    #[error("The shares do not belong together: {0}.")]
+    Foreign(String),
     #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
     InTheWay(PathBuf),
     #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
@@ -44,6 +46,7 @@ impl Error {
             },
             Self::Read { .. } => "read",
             Self::Changed(_) => "changed",
+            Self::Foreign(_) => "merge",
             Self::Tampered { .. } => "verify",
             Self::Occupied(_) | Self::InTheWay(_) => "occupied",
             Self::Locked(_) => "locked",

@@ -44,6 +44,29 @@ impl std::fmt::Display for Dependency {
     }
 }
 
+/// In what way `now` is not what it was `then`, if in any. `None` is absent.
+pub fn difference(
+    dependency: &Dependency,
+    then: Option<&Identity>,
+    now: Option<&Identity>,
+) -> Option<String> {
+    let was_and_is = |then: &str, now: &str| format!("{dependency} was {then} and is {now}");
+    let version = |identity: &Identity| {
+        format!("version {}", identity.version.as_deref().unwrap_or("unknown"))
+    };
+    let place = |identity: &Identity| format!("at '{}'", identity.path.display());
+    Some(match (then, now) {
+        (None, Some(_)) => was_and_is("absent", "installed"),
+        (Some(_), None) => was_and_is("installed", "absent"),
+        (Some(then), Some(now)) if then.version != now.version => {
+            was_and_is(&version(then), &version(now))
+        }
+        (Some(then), Some(now)) if then.path != now.path => was_and_is(&place(then), &place(now)),
+        _ if then != now => format!("{dependency} has another fingerprint"),
+        _ => return None,
+    })
+}
+
 /// `roots`, and all that they need to be loaded.
 pub fn closure(
     roots: impl IntoIterator<Item = Dependency>,

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::inventory::{Dependency, Identities};
+use crate::inventory::{Dependency, Identities, closure};
 use crate::journal::{self, Attempt, Entry, JOURNAL, LOGS, Row, Suite};
 use crate::request::Request;
 use crate::verdict::{Reason, Verdict};
@@ -39,6 +39,7 @@ pub struct BatchRecord {
     pub attempts: HashMap<String, Vec<Attempt>>,
     pub uses: BTreeSet<Dependency>,
     pub reused_from: Option<PathBuf>,
+    pub setback: Option<Verdict>,
 }
 
 impl BatchRecord {
@@ -105,6 +106,7 @@ impl Record {
             Entry::Resumed { at } => {
                 self.resumed.push(at);
                 (self.ended, self.interrupted) = (None, false);
+                self.batches.iter_mut().for_each(|batch| batch.setback = None);
             }
             Entry::Identified { dependency, identity } => {
                 drop(self.identities.insert(dependency, identity))
@@ -113,6 +115,9 @@ impl Record {
                 self.batches.get_mut(batch)?.uses.extend(dependencies)
             }
             Entry::Reused { batch, from } => self.batches.get_mut(batch)?.reused_from = Some(from),
+            Entry::Setback { batch, verdict } => {
+                self.batches.get_mut(batch)?.setback = Some(verdict)
+            }
             Entry::Changed { package } => drop(self.changed.insert(package)),
             Entry::Attempt(attempt) if !is_log_path(&attempt.log) => return None,
             Entry::Attempt(attempt) => {
@@ -133,6 +138,14 @@ impl Record {
         self.ended.is_some() && !self.interrupted
     }
 
+    /// The package, and all that it needed to be loaded.
+    pub fn needs_of(&self, package: &str) -> BTreeSet<Dependency> {
+        closure([Dependency::Package(package.into())], |one| match self.identities.get(one) {
+            Some(Some(identity)) => identity.requires.clone(),
+            _ => Vec::new(),
+        })
+    }
+
     pub fn units<'a>(&'a self, batch: &'a BatchRecord) -> impl Iterator<Item = UnitRecord<'a>> {
         let extra =
             [DRIVER_ROW, LOAD_ROW].into_iter().filter(|&name| batch.rows.contains_key(name));
@@ -146,7 +159,9 @@ impl Record {
                     let shown = attempts.iter().find(|tried| Some(tried.number) == row.attempt);
                     (row.verdict.clone(), shown)
                 }
-                None => (self.no_verdict(), attempts.last()),
+                None => {
+                    (batch.setback.clone().unwrap_or_else(|| self.no_verdict()), attempts.last())
+                }
             };
             let host = shown.map(|tried| &*tried.host).or(row.map(|(_, host)| &**host));
             UnitRecord { name, verdict, host, shown, attempts }
@@ -163,7 +178,7 @@ impl Record {
 }
 
 /// A journal may come from anyone, and must not make us read or write outside its folder.
-fn is_log_path(path: &str) -> bool {
+pub fn is_log_path(path: &str) -> bool {
     let mut parts = path.split('/');
     parts.next() == Some(LOGS) && parts.all(|part| !["", ".", ".."].contains(&part))
 }

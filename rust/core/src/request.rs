@@ -1,5 +1,6 @@
 //! What the user asked for. It opens the journal.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -57,9 +58,30 @@ impl Request {
         self.packages.len() * self.types.len()
     }
 
+    /// The same request, about other packages.
+    pub fn about(&self, packages: Vec<Package>) -> Self {
+        let Self { types, libraries, limits, session, .. } = self;
+        Self {
+            packages,
+            types: types.clone(),
+            libraries: libraries.clone(),
+            limits: *limits,
+            session: session.clone(),
+        }
+    }
+
+    pub fn find_package(&self, name: &str) -> Option<usize> {
+        self.packages.iter().position(|one| one.name == name)
+    }
+
+    /// `package` is a place in `packages`.
+    pub fn batches_of(&self, package: usize) -> Range<BatchId> {
+        package * self.types.len()..(package + 1) * self.types.len()
+    }
+
     pub fn find_batch(&self, package: &str, kind: &str) -> Option<BatchId> {
-        let package = self.packages.iter().position(|one| one.name == package)?;
-        Some(package * self.types.len() + self.types.iter().position(|one| one == kind)?)
+        self.batches_of(self.find_package(package)?)
+            .nth(self.types.iter().position(|one| one == kind)?)
     }
 
     pub fn batch(&self, id: BatchId) -> (&Package, &str) {

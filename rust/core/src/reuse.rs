@@ -3,14 +3,14 @@
 //! R has compared the two runs' settings and machines already.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
-use crate::error::{AtPath, Result};
-use crate::inventory::{Dependency, closure};
-use crate::journal::{self, Attempt, Entry, Row};
+use crate::error::Result;
+use crate::inventory::Dependency;
+use crate::journal::Entry;
 use crate::record::{BatchRecord, Record};
 use crate::request::{BatchId, Package, Request};
+use crate::transfer;
 use crate::verdict::Status;
 
 /// A package whose earlier rows stand, provided that `depends_on` is as it was.
@@ -34,11 +34,7 @@ pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
         };
         let batches: Vec<_> = request.types.iter().map(pair).collect::<Option<_>>()?;
         let used = batches.iter().flat_map(|&(_, old)| earlier.batches[old].uses.iter().cloned());
-        let requires = |one: &Dependency| match earlier.identities.get(one) {
-            Some(Some(identity)) => identity.requires.clone(),
-            _ => Vec::new(),
-        };
-        let mut depends_on = closure([Dependency::Package(package.name.clone())], requires);
+        let mut depends_on = earlier.needs_of(&package.name);
         depends_on.extend(used);
         let was_stable = |one: &Dependency| !earlier.changed.contains(&one.to_string());
         depends_on.iter().all(was_stable).then_some(Candidate { batches, depends_on })
@@ -63,34 +59,14 @@ fn has_same_supplied_files(
     }
 }
 
-/// Copies a batch's logs into `dir`, and returns its entries. The rows come last, so that no
-/// crash can leave one without its mark.
+/// Copies a batch's logs into `dir`, and returns its entries. The mark comes first, so that no
+/// crash can leave a row without it.
 pub fn carry_over(
     earlier: &Record,
     (batch, old): (BatchId, BatchId),
     dir: &Path,
 ) -> Result<Vec<Entry>> {
-    let then = &earlier.batches[old];
-    let mut entries = vec![
-        Entry::Reused { batch, from: earlier.dir.clone() },
-        Entry::Uses { batch, dependencies: then.uses.iter().cloned().collect() },
-        Entry::Listed {
-            batch,
-            units: then.units.clone().unwrap_or_default(),
-            suite: then.suite.clone(),
-        },
-    ];
-    for attempt in earlier.units(then).flat_map(|unit| unit.attempts) {
-        let log = earlier.dir.join(&attempt.log);
-        journal::put_log(dir, &attempt.log, &fs::read(&log).reading(&log)?)?;
-        entries.push(Entry::Attempt(Attempt { batch, ..attempt.clone() }));
-    }
-    let rows = earlier.units(then).filter_map(|unit| then.rows.get(unit.name));
-    entries.extend(
-        rows.map(|(row, host)| Entry::Row {
-            row: Row { batch, ..row.clone() },
-            host: host.clone(),
-        }),
-    );
-    Ok(entries)
+    transfer::copy_logs(earlier, old, dir)?;
+    let mark = Entry::Reused { batch, from: earlier.dir.clone() };
+    Ok([mark].into_iter().chain(transfer::entries(earlier, (batch, old))).collect())
 }

@@ -20,6 +20,19 @@ pub enum Command {
         #[serde(flatten)]
         common: Common,
     },
+    /// Join the shares of a run into one record
+    #[command(after_help = EXIT_CODES)]
+    Merge {
+        /// The folder or bundle of each share
+        #[arg(required = true)]
+        dirs: Vec<String>,
+        /// Where to keep the journal and the logs
+        #[arg(long, value_name = "FOLDER")]
+        dir: Option<String>,
+        #[command(flatten)]
+        #[serde(flatten)]
+        filing: Filing,
+    },
     /// Check that a bundle is as it was written
     Verify {
         /// The bundle's folder
@@ -70,6 +83,9 @@ pub struct Record {
     /// A bundle or run whose rows are carried over where nothing has changed
     #[arg(long, value_name = "FOLDER")]
     reuse: Option<String>,
+    /// Take only share I of N, for `valpack merge` to join
+    #[arg(long, value_name = "I/N", value_parser = share)]
+    shard: Option<[u32; 2]>,
     /// Where to keep the journal and the logs
     #[arg(long, value_name = "FOLDER")]
     dir: Option<String>,
@@ -83,15 +99,29 @@ pub struct Common {
     /// How many cores to keep busy [default: all]
     #[arg(long, value_name = "N")]
     jobs: Option<u32>,
+    /// Show no progress
+    #[arg(long)]
+    quiet: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    filing: Filing,
+}
+
+#[derive(Debug, Args, Serialize)]
+pub struct Filing {
     /// Write a sealed bundle to this new folder
     #[arg(long, value_name = "FOLDER")]
     bundle: Option<String>,
     /// Known failures: package, version, type, unit, justification, by
     #[arg(long, value_name = "CSV")]
     accepted: Option<String>,
-    /// Show no progress
-    #[arg(long)]
-    quiet: bool,
+}
+
+fn share(text: &str) -> Result<[u32; 2], &'static str> {
+    let numbers = text.split_once('/').and_then(|(i, n)| Some([i.parse().ok()?, n.parse().ok()?]));
+    numbers
+        .filter(|&[i, n]| (1..=n).contains(&i))
+        .ok_or("a share is written like 2/8, counting from 1")
 }
 
 const EXIT_CODES: &str = "\

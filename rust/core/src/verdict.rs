@@ -38,6 +38,8 @@ pub enum Reason {
     Killed,
     Inconsistent,
     Interrupted,
+    WorkerLost,
+    WorkerRefused,
     Internal,
 }
 
@@ -48,9 +50,8 @@ impl Reason {
             Completed | Partial | OutputDiffers => Status::Pass,
             Error | Assertion | ExitStatus | Crash | Network | LoadError => Status::Fail,
             NoCode | Dontrun | Guard | MissingSuggests | NoSuite | NoAssertions => Status::Skip,
-            Timeout | NotReached | Quit | Killed | Inconsistent | Interrupted | Internal => {
-                Status::Harness
-            }
+            Timeout | NotReached | Quit | Killed | Inconsistent | Interrupted | WorkerLost
+            | WorkerRefused | Internal => Status::Harness,
         }
     }
 }

@@ -59,6 +59,12 @@ pub enum Entry {
         /// Where the verdict was given.
         host: String,
     },
+    /// Why a worker left the batch's remaining units without rows. It holds until the run resumes.
+    Setback {
+        batch: BatchId,
+        #[serde(flatten)]
+        verdict: Verdict,
+    },
     /// The package's files were not the same at the end of the run.
     Changed {
         package: String,
@@ -67,6 +73,24 @@ pub enum Entry {
         at: f64,
         interrupted: bool,
     },
+}
+
+impl Entry {
+    pub fn batch_mut(&mut self) -> Option<&mut BatchId> {
+        match self {
+            Self::Uses { batch, .. }
+            | Self::Reused { batch, .. }
+            | Self::Listed { batch, .. }
+            | Self::Attempt(Attempt { batch, .. })
+            | Self::Row { row: Row { batch, .. }, .. }
+            | Self::Setback { batch, .. } => Some(batch),
+            Self::Opened { .. }
+            | Self::Resumed { .. }
+            | Self::Identified { .. }
+            | Self::Changed { .. }
+            | Self::Closed { .. } => None,
+        }
+    }
 }
 
 /// Where a batch's tests came from.
@@ -142,7 +166,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn create(dir: &Path, request: &Request) -> Result<Self> {
+    pub fn create(dir: &Path, request: &Request, at: f64) -> Result<Self> {
         let path = dir.join(JOURNAL);
         fs::create_dir_all(dir).writing(dir)?;
         if path.exists() || dir.join(LOGS).exists() {
@@ -150,7 +174,7 @@ impl Journal {
         }
         let file = OpenOptions::new().append(true).create_new(true).open(&path).writing(dir)?;
         let mut journal = Self { file: lock(file, dir)?, path, synced: Instant::now() };
-        journal.append(&Entry::Opened { format: FORMAT, at: now(), request: request.clone() })?;
+        journal.append(&Entry::Opened { format: FORMAT, at, request: request.clone() })?;
         Ok(journal)
     }
 

@@ -39,7 +39,7 @@ fn entries(messages: &[String]) -> Vec<Entry> {
 }
 
 fn write(dir: &Path, entries: &[Entry]) -> Vec<u8> {
-    let mut journal = Journal::create(dir, &request()).unwrap();
+    let mut journal = Journal::create(dir, &request(), now()).unwrap();
     entries.iter().for_each(|entry| journal.append(entry).unwrap());
     fs::read(dir.join(JOURNAL)).unwrap()
 }
@@ -48,14 +48,14 @@ fn write(dir: &Path, entries: &[Entry]) -> Vec<u8> {
 fn a_run_is_never_overwritten() {
     let dir = tempfile::tempdir().unwrap();
     let before = write(dir.path(), &entries(&[]));
-    assert!(matches!(Journal::create(dir.path(), &request()), Err(Error::Occupied(_))));
+    assert!(matches!(Journal::create(dir.path(), &request(), now()), Err(Error::Occupied(_))));
     assert_eq!(fs::read(dir.path().join(JOURNAL)).unwrap(), before);
 }
 
 #[test]
 fn a_run_that_is_being_written_cannot_be_removed() {
     let dir = tempfile::tempdir().unwrap();
-    let journal = Journal::create(dir.path(), &request()).unwrap();
+    let journal = Journal::create(dir.path(), &request(), now()).unwrap();
     assert_eq!(inspect_run(dir.path()).state, "running");
     assert!(matches!(remove_run(dir.path()), Err(Error::Locked(_))));
     drop(journal);

@@ -1,6 +1,7 @@
 //! A run from start to end: identify what is to be qualified, take over what is known already,
 //! execute the rest, and check that nothing changed meanwhile.
 
+mod dispatch;
 mod shared;
 
 use std::collections::BTreeSet;
@@ -10,21 +11,33 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use dispatch::{Assignment, Dispatch, Reply};
 pub use shared::{Flow, Progress, Shared, TICK};
 
 use crate::child::Launch;
 use crate::error::{Error, Result};
 use crate::executor::Executor;
-use crate::inventory::{Dependency, closure};
+use crate::inventory::{Dependency, closure, difference};
 use crate::journal::{self, Entry, Journal};
 use crate::record::Record;
 use crate::request::Request;
 use crate::template::Template;
+use crate::verdict::Verdict;
 use crate::{parallel, reuse};
 
 pub struct Run {
     shared: Arc<Shared>,
+    dispatch: Arc<Dispatch>,
     thread: Option<JoinHandle<()>>,
+}
+
+/// Who executes the packages.
+#[derive(Debug, Clone, Copy, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Engine {
+    Local,
+    /// Workers that R reaches through the package future.
+    Future,
 }
 
 /// What a run builds on.
@@ -41,35 +54,54 @@ impl Run {
         dir: &Path,
         request: Request,
         launch: Launch,
+        engine: Engine,
         reuse: Option<&Path>,
     ) -> Result<Self> {
         let basis = reuse.map(Record::read).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
-        let journal = Journal::create(dir, &request)?;
-        Self::spawn(Shared::new(dir, request, launch, journal), basis)
+        let journal = Journal::create(dir, &request, journal::now())?;
+        Self::spawn(Shared::new(dir, request, launch, journal), engine, basis)
     }
 
-    pub fn resume(dir: &Path, launch: Launch) -> Result<Self> {
+    pub fn resume(dir: &Path, launch: Launch, engine: Engine) -> Result<Self> {
         let journal = Journal::reopen(dir)?;
         let record = Record::read(dir)?;
         let shared = Shared::new(dir, record.request.clone(), launch, journal);
-        Self::spawn(shared, Basis::Unfinished(record))
+        Self::spawn(shared, engine, Basis::Unfinished(record))
     }
 
-    fn spawn(shared: Shared, basis: Basis) -> Result<Self> {
-        let shared = Arc::new(shared);
-        let run = shared.clone();
+    fn spawn(shared: Shared, engine: Engine, basis: Basis) -> Result<Self> {
+        let (shared, dispatch) = (Arc::new(shared), Arc::new(Dispatch::default()));
+        let (run, workers) = (shared.clone(), dispatch.clone());
         let thread = std::thread::Builder::new().spawn(move || {
             parallel::leave_signals_to_r();
-            unless_panicking(&run, || conduct(&run, basis));
+            unless_panicking(&run, || {
+                prepare(&run, basis)?;
+                let is_whole = match engine {
+                    Engine::Local => execute(&run).map(|()| true)?,
+                    Engine::Future => workers.conduct(&run)?,
+                };
+                conclude(&run, is_whole)
+            });
             run.set_done();
         });
         let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
-        Ok(Self { shared, thread: Some(thread) })
+        Ok(Self { shared, dispatch, thread: Some(thread) })
     }
 
     /// Waits until the run is over or `patience` has passed.
     pub fn wait(&self, patience: Duration) -> Progress {
         self.shared.wait(patience)
+    }
+
+    /// The packages that wait for a worker. Each is handed out once, and needs an answer.
+    pub fn take_assignments(&self) -> Vec<Assignment> {
+        self.dispatch.take_assignments()
+    }
+
+    /// Returns why the reply leaves the package unfinished, if it does. If it cannot be recorded,
+    /// the run stops, and `close()` says why.
+    pub fn answer(&self, package: &str, reply: &Reply) -> Option<Verdict> {
+        self.dispatch.answer(&self.shared, package, reply).ok().flatten()
     }
 
     /// Ends every process that still runs, and closes the journal.
@@ -96,7 +128,7 @@ fn unless_panicking(run: &Shared, work: impl FnOnce() -> Flow<()>) {
     }
 }
 
-fn conduct(run: &Shared, basis: Basis) -> Flow<()> {
+fn prepare(run: &Shared, basis: Basis) -> Flow<()> {
     if let Basis::Unfinished(record) = &basis {
         refuse_if_changed(run, record)?;
         run.append(Entry::Resumed { at: journal::now() })?;
@@ -109,18 +141,23 @@ fn conduct(run: &Shared, basis: Basis) -> Flow<()> {
     if let Basis::Earlier(record) = &basis {
         reuse_unchanged(run, record)?;
     }
+    Ok(())
+}
 
+fn execute(run: &Shared) -> Flow<()> {
     let template = Template::start(&run.launch);
     // The spare threads only get the cores of children that are asleep.
     let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
     parallel::map(&slots, slots.len(), |&slot| {
         unless_panicking(run, || Executor::new(run, &template, slot).work());
     });
+    run.go_on()
+}
 
-    run.go_on()?;
+fn conclude(run: &Shared, is_whole: bool) -> Flow<()> {
     let changed = run.inventory.changed_packages();
     changed.into_iter().try_for_each(|package| run.append(Entry::Changed { package }))?;
-    run.set_complete()
+    if is_whole { run.set_complete() } else { Ok(()) }
 }
 
 /// Hashes on all cores, so that later questions to the inventory are answered at once.
@@ -136,10 +173,12 @@ fn is_unchanged(run: &Shared, record: &Record, dependency: &Dependency) -> bool 
 
 fn refuse_if_changed(run: &Shared, record: &Record) -> Flow<()> {
     identify_all(run, &record.identities.keys().cloned().collect())?;
-    let changed = record.identities.keys().filter(|one| !is_unchanged(run, record, one));
-    match Vec::from_iter(changed.map(Dependency::to_string)) {
-        names if names.is_empty() => Ok(()),
-        names => Err(run.fail(Error::Changed(names))),
+    let differences = record.identities.iter().filter_map(|(one, then)| {
+        difference(one, then.as_ref(), run.inventory.identify(one).as_ref())
+    });
+    match Vec::from_iter(differences) {
+        none if none.is_empty() => Ok(()),
+        some => Err(run.fail(Error::Changed(some))),
     }
 }
 

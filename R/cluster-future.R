@@ -1,0 +1,123 @@
+# Carries the engine's assignments to the workers of future::plan(), and their replies back.
+
+check_engine <- function(engine) {
+  engine <- check_choices(check_string(engine), c("local", "future"), "engine")
+  if (engine == "future" && !rlang::is_installed("future", version = "1.31.0")) {
+    abort("{.code engine = \"future\"} needs the package future, 1.31.0 or later.", "not_installed")
+  }
+  engine
+}
+
+# Returns a function that does one round. The workers are recalled when the caller's frame ends.
+courier <- function(run, dir, request, quiet, frame = parent.frame()) {
+  post <- rlang::env(
+    run = run, quiet = quiet, waiting = list(), away = list(),
+    weights = package_weights(request$packages, request$session),
+    terms = list(
+      jobs = request$session$jobs, caller = this_process(),
+      recall = tempfile(".recalled-", file.path(dir, "logs"))
+    ),
+    libraries = c(dirname(system.file(package = "valpack")), request$session$lib_paths)
+  )
+  do.call(on.exit, list(as.call(list(recall_workers, post)), TRUE, FALSE), envir = frame)
+  function(progress) {
+    if (progress$done) return()
+    offered <- engine(rs_run_assignments, run)
+    if (length(offered)) {
+      packages <- vapply(offered, function(assignment) assignment$package, "")
+      post$waiting <- offered[heaviest_first(post$weights[packages])]
+    }
+    collect_replies(post)
+    while (length(post$waiting) && has_free_worker(length(post$away))) send_next(post)
+  }
+}
+
+# Without a free worker, future() would block, and no reply could be recorded meanwhile. A cluster
+# counts a dead worker as busy, which keeps further packages away from it.
+has_free_worker <- function(away) {
+  # future.batchtools warns that it does not count its busy workers.
+  away == 0L || away < future::nbrOfWorkers() && suppressWarnings(future::nbrOfFreeWorkers()) > 0L
+}
+
+send_next <- function(post) {
+  assignment <- post$waiting[[1L]]
+  post$waiting <- post$waiting[-1L]
+  package <- assignment$package
+  work <- bquote(
+    loadNamespace("valpack", lib.loc = c(.(post$libraries), .libPaths()))$serve_assignment(
+      .(assignment$parcel), .(post$terms)
+    )
+  )
+  if (!post$quiet) cli::cli_alert_info("Sending {package} to a worker")
+  tryCatch(
+    post$away[[package]] <- list(sent = seconds_now(), due = 0, future = future::future(
+      work,
+      substitute = FALSE, envir = globalenv(), globals = FALSE, seed = NULL, label = package
+    )),
+    error = function(error) record_reply(post, package, lost_reply(error))
+  )
+}
+
+collect_replies <- function(post, at_once = FALSE) {
+  for (package in names(post$away)) {
+    errand <- post$away[[package]]
+    if (!at_once && seconds_now() < errand$due) next
+    reply <- tryCatch(
+      if (future::resolved(errand$future)) future::value(errand$future),
+      error = lost_reply
+    )
+    if (is.null(reply)) {
+      # Each question may be one to a cluster's scheduler, so long jobs are asked about less often.
+      post$away[[package]]$due <- seconds_now() + min((seconds_now() - errand$sent) / 50, 10)
+    } else {
+      post$away[[package]] <- NULL
+      record_reply(post, package, reply)
+      # A worker in this very process has taken the user's Ctrl-C.
+      if (isTRUE(reply$has_callers_interrupt)) rlang::interrupt()
+    }
+  }
+}
+
+lost_reply <- function(error) {
+  list(reply = "lost", problem = strtrim(printable(conditionMessage(error)), 2000L))
+}
+
+record_reply <- function(post, package, reply) {
+  setback <- engine(rs_run_answer, post$run, package, reply)
+  if (post$quiet) return()
+  if (is.null(setback)) {
+    cli::cli_alert_success("Recorded {package} from {reply$host}")
+  } else {
+    cli::cli_alert_warning("{package}: {setback$message}")
+  }
+}
+
+# Workers that can see the run's folder stop, and return the units that they have finished. A job
+# that is still queued stops when it starts. Later versions of future can also reach the others.
+recall_workers <- function(post, patience = 5) {
+  if (!length(post$away)) return()
+  dir.create(dirname(post$terms$recall), showWarnings = FALSE)
+  file.create(post$terms$recall, showWarnings = FALSE)
+  deadline <- seconds_now() + patience
+  while (length(post$away) && seconds_now() < deadline) {
+    collect_replies(post, at_once = TRUE)
+    Sys.sleep(0.05)
+  }
+  cancel <- asNamespace("future")$cancel
+  if (!is.null(cancel)) for (errand in post$away) try(cancel(errand$future), silent = TRUE)
+}
+
+seconds_now <- function() proc.time()[["elapsed"]]
+
+warn_of_setbacks <- function(oq) {
+  rows <- oq$details[oq$details$reason %in% c("worker_lost", "worker_refused"), ]
+  if (!nrow(rows)) return()
+  cli::cli_warn(
+    c(
+      "No worker finished {.pkg {unique(rows$package)}}.",
+      x = "{rows$message[[1L]]}",
+      i = "{.code oq_resume({deparse(oq$session$dir)})} runs what is left."
+    ),
+    class = "valpack_warning_worker"
+  )
+}

@@ -1,0 +1,77 @@
+//! Part of a run as one string, so that it can travel between hosts that share no file system.
+//!
+//! An assignment is an unfinished run of one package. A worker unpacks it and resumes it like any
+//! other, which checks the fingerprints and leaves finished units alone. What that adds to the
+//! journal comes back with its logs.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{AtPath, Error, Result};
+use crate::journal::{self, Entry, Journal};
+use crate::record::Record;
+use crate::request::Request;
+use crate::transfer;
+
+#[derive(Serialize, Deserialize)]
+pub struct Parcel {
+    /// About one package, with its batches numbered from 0.
+    pub request: Request,
+    pub entries: Vec<Entry>,
+    /// The text of each log, by its path within the run's folder.
+    pub logs: BTreeMap<String, String>,
+}
+
+impl Parcel {
+    /// What a worker needs to go on with the package that has this place in the request.
+    pub fn assignment(record: &Record, package: usize) -> Self {
+        let whole = &record.request;
+        let own = whole.packages[package].clone();
+        let mut needs = record.needs_of(&own.name);
+        needs.extend(
+            whole.batches_of(package).flat_map(|id| record.batches[id].uses.iter().cloned()),
+        );
+        let identified = needs.into_iter().filter_map(|dependency| {
+            let identity = record.identities.get(&dependency)?.clone();
+            Some(Entry::Identified { dependency, identity })
+        });
+        let known =
+            whole.batches_of(package).enumerate().flat_map(|pair| transfer::entries(record, pair));
+        let request = whole.about(vec![own]);
+        Self { request, entries: identified.chain(known).collect(), logs: BTreeMap::new() }
+    }
+
+    pub fn to_text(&self) -> Result<String> {
+        serde_json::to_string(self).map_err(|error| Error::Internal(error.to_string()))
+    }
+
+    pub fn from_text(text: &str) -> Result<Self> {
+        serde_json::from_str(text)
+            .map_err(|error| Error::Internal(format!("a parcel cannot be read: {error}.")))
+    }
+}
+
+/// Makes `dir` the unfinished run that an assignment holds.
+pub fn unpack_assignment(assignment: &str, dir: &Path) -> Result<()> {
+    let Parcel { request, entries, .. } = Parcel::from_text(assignment)?;
+    let mut journal = Journal::create(dir, &request, journal::now())?;
+    entries.iter().try_for_each(|entry| journal.append(entry))
+}
+
+/// What the run in `dir` has recorded since it was resumed.
+pub fn pack_results(dir: &Path) -> Result<String> {
+    let mut entries = journal::read(dir)?;
+    let resumed = entries.iter().rposition(|entry| matches!(entry, Entry::Resumed { .. }));
+    let added = entries.split_off(resumed.map_or(entries.len(), |at| at + 1));
+    let mut logs = BTreeMap::new();
+    for entry in &added {
+        if let Entry::Attempt(attempt) = entry {
+            let file = dir.join(&attempt.log);
+            logs.insert(attempt.log.clone(), fs::read_to_string(&file).reading(&file)?);
+        }
+    }
+    Parcel { request: Record::fold(dir, entries)?.request, entries: added, logs }.to_text()
+}

@@ -1,0 +1,164 @@
+//! A run whose packages are executed elsewhere. R carries the parcels to the workers and back.
+
+use std::collections::BTreeSet;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::{Flow, Shared, TICK};
+use crate::error::{Error, Result};
+use crate::inventory::difference;
+use crate::journal::{self, Entry};
+use crate::parcel::Parcel;
+use crate::record::{Record, is_log_path};
+use crate::verdict::{Reason, Verdict};
+
+#[derive(Debug, Serialize)]
+pub struct Assignment {
+    pub package: String,
+    pub parcel: String,
+}
+
+#[derive(Default)]
+pub struct Dispatch(Mutex<Desk>);
+
+#[derive(Default)]
+struct Desk {
+    unsent: Vec<Assignment>,
+    /// The packages for which there is no answer yet.
+    awaited: BTreeSet<String>,
+    has_setbacks: bool,
+}
+
+/// What became of an assignment.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "reply", rename_all = "snake_case")]
+pub enum Reply {
+    Results {
+        host: String,
+        parcel: String,
+    },
+    /// The worker found that it differs from the plan, and ran nothing.
+    Refusal {
+        host: String,
+        differences: String,
+    },
+    Lost {
+        problem: String,
+    },
+}
+
+impl Dispatch {
+    /// Offers each unfinished package, and waits for the answers. Returns whether all got finished.
+    pub fn conduct(&self, run: &Shared) -> Flow<bool> {
+        let unsent = run.or_fail(Record::read(&run.dir).and_then(|record| assignments(&record)))?;
+        let awaited = unsent.iter().map(|one| one.package.clone()).collect();
+        *self.0.lock() = Desk { unsent, awaited, has_setbacks: false };
+        // R may fork its workers, and a fork must not inherit a thread that is parked.
+        while !self.0.lock().awaited.is_empty() {
+            run.go_on()?;
+            std::thread::sleep(TICK);
+        }
+        Ok(!self.0.lock().has_setbacks)
+    }
+
+    /// All the assignments, once. There are none until the fingerprints are taken.
+    pub fn take_assignments(&self) -> Vec<Assignment> {
+        std::mem::take(&mut self.0.lock().unsent)
+    }
+
+    /// Records the reply. Returns why it leaves the package unfinished, if it does.
+    pub fn answer(&self, run: &Shared, package: &str, reply: &Reply) -> Flow<Option<Verdict>> {
+        let unknown = || Error::Internal(format!("{package} is not part of the run."));
+        let place = run.or_fail(run.request.find_package(package).ok_or_else(unknown))?;
+        let setback = match reply {
+            Reply::Results { host, parcel } => match renumbered(run, place, parcel) {
+                Ok(parcel) => take_in(run, host, parcel)?,
+                Err(error) => Some(lost(&error.to_string())),
+            },
+            Reply::Refusal { host, differences } => Some(refused(host, differences)),
+            Reply::Lost { problem } => Some(lost(problem)),
+        };
+        if let Some(verdict) = &setback {
+            for batch in run.request.batches_of(place) {
+                run.append(Entry::Setback { batch, verdict: verdict.clone() })?;
+            }
+        }
+        let mut desk = self.0.lock();
+        desk.has_setbacks |= setback.is_some();
+        desk.awaited.remove(package);
+        Ok(setback)
+    }
+}
+
+fn lost(problem: &str) -> Verdict {
+    Verdict::new(Reason::WorkerLost, format!("No worker returned a result. {problem}"))
+}
+
+fn refused(host: &str, differences: &str) -> Verdict {
+    let message =
+        format!("The worker on {host} is not like the host that planned the run: {differences}");
+    Verdict::new(Reason::WorkerRefused, message)
+}
+
+/// Records a worker's results, unless they are refused. Returns why any unit is left unfinished.
+fn take_in(run: &Shared, host: &str, parcel: Parcel) -> Flow<Option<Verdict>> {
+    let differences = differences(run, &parcel.entries);
+    if !differences.is_empty() {
+        return Ok(Some(refused(host, &Error::Changed(differences).to_string())));
+    }
+    for (log, text) in &parcel.logs {
+        run.or_fail(journal::put_log(&run.dir, log, text.as_bytes()))?;
+    }
+    let mut is_finished = false;
+    for entry in parcel.entries {
+        match entry {
+            Entry::Identified { dependency, .. } => run.record_identity(&dependency)?,
+            Entry::Closed { interrupted, .. } => is_finished = !interrupted,
+            other => run.append(other)?,
+        }
+    }
+    let stopped = format!("The worker on {host} was stopped before this had a verdict.");
+    Ok((!is_finished).then(|| Verdict::new(Reason::Interrupted, stopped)))
+}
+
+fn assignments(record: &Record) -> Result<Vec<Assignment>> {
+    let is_unfinished = |&(place, _): &(usize, _)| {
+        !record.request.batches_of(place).all(|id| record.batches[id].is_complete())
+    };
+    let unfinished = record.request.packages.iter().enumerate().filter(is_unfinished);
+    unfinished
+        .map(|(place, package)| {
+            Ok(Assignment {
+                package: package.name.clone(),
+                parcel: Parcel::assignment(record, place).to_text()?,
+            })
+        })
+        .collect()
+}
+
+/// A worker's results, with this run's numbers for their batches.
+fn renumbered(run: &Shared, place: usize, results: &str) -> Result<Parcel> {
+    let package = &run.request.packages[place].name;
+    let stray =
+        || Error::Internal(format!("the results that came back are not those of {package}."));
+    let mut parcel = Parcel::from_text(results)?;
+    if parcel.request.find_package(package).is_none()
+        || !parcel.logs.keys().all(|log| is_log_path(log))
+    {
+        return Err(stray());
+    }
+    for batch in parcel.entries.iter_mut().filter_map(Entry::batch_mut) {
+        *batch = run.request.batches_of(place).nth(*batch).ok_or_else(stray)?;
+    }
+    Ok(parcel)
+}
+
+/// The worker has checked what the assignment named. This covers what its units went on to load.
+fn differences(run: &Shared, entries: &[Entry]) -> Vec<String> {
+    let differing = entries.iter().filter_map(|entry| {
+        let Entry::Identified { dependency, identity } = entry else { return None };
+        difference(dependency, run.inventory.identify(dependency).as_ref(), identity.as_ref())
+    });
+    differing.collect()
+}

@@ -1,0 +1,36 @@
+//! Copies a batch from one run's record into another run, where it may have another number.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use crate::error::{AtPath, Result};
+use crate::journal::{self, Attempt, Entry, Row};
+use crate::record::{BatchRecord, Record};
+use crate::request::BatchId;
+
+/// The entries that tell the batch `old` again, as `batch`. The rows come last, so that no crash
+/// can leave one without what it rests on.
+pub fn entries(record: &Record, (batch, old): (BatchId, BatchId)) -> Vec<Entry> {
+    let then = &record.batches[old];
+    let uses = Entry::Uses { batch, dependencies: then.uses.iter().cloned().collect() };
+    let listed =
+        then.units.clone().map(|units| Entry::Listed { batch, units, suite: then.suite.clone() });
+    let attempts =
+        attempts(then).map(|attempt| Entry::Attempt(Attempt { batch, ..attempt.clone() }));
+    let rows = record.units(then).filter_map(|unit| then.rows.get(unit.name));
+    let rows = rows
+        .map(|(row, host)| Entry::Row { row: Row { batch, ..row.clone() }, host: host.clone() });
+    [uses].into_iter().chain(listed).chain(attempts).chain(rows).collect()
+}
+
+pub fn copy_logs(record: &Record, batch: BatchId, dir: &Path) -> Result<()> {
+    attempts(&record.batches[batch]).try_for_each(|attempt| {
+        let log = record.dir.join(&attempt.log);
+        journal::put_log(dir, &attempt.log, &fs::read(&log).reading(&log)?)
+    })
+}
+
+fn attempts(batch: &BatchRecord) -> impl Iterator<Item = &Attempt> {
+    BTreeMap::from_iter(&batch.attempts).into_values().flatten()
+}

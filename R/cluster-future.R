@@ -83,12 +83,12 @@ lost_reply <- function(error) {
 }
 
 record_reply <- function(post, package, reply) {
-  setback <- engine(rs_run_answer, post$run, package, reply)
-  if (post$quiet) return()
-  if (is.null(setback)) {
+  receipt <- engine(rs_run_answer, post$run, package, reply)
+  if (post$quiet || is.null(receipt)) return()
+  if (is.null(receipt$setback)) {
     cli::cli_alert_success("Recorded {package} from {reply$host}")
   } else {
-    cli::cli_alert_warning("{package}: {setback$message}")
+    cli::cli_alert_warning("{package}: {receipt$setback$message}")
   }
 }
 

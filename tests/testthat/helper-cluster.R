@@ -40,7 +40,8 @@ expect_engines_agree <- function(renew = function() NULL) {
   )
   # Or else the local run would kill this process.
   if (!file.exists(mark)) stop("No worker ran the fatal topic. ", lost$details$message[[1L]])
-  here <- do.call(record, job)
+  # On one core, as on the workers: what a suite loads can depend on where it is split.
+  here <- do.call(record, c(job, jobs = 1L))
   testthat::expect_setequal(here$details$status, c("pass", "fail", "skip", "harness"))
   is_lost <- lost$details$package == "fatal"
   testthat::expect_equal(lost$details$reason[is_lost], rep("worker_lost", 2L))
@@ -53,9 +54,9 @@ expect_engines_agree <- function(renew = function() NULL) {
   renew()
   others <- list(
     resumed = oq_resume(lost$session$dir, quiet = TRUE),
-    resumed_here = oq_resume(copy, engine = "local", quiet = TRUE),
+    resumed_here = oq_resume(copy, engine = "local", jobs = 1L, quiet = TRUE),
     unbroken = do.call(record, c(job, engine = "future")),
-    merged = oq_merge(do.call(record_shares, c(3L, job)))
+    merged = oq_merge(do.call(record_shares, c(3L, job, jobs = 1L)))
   )
   for (oq in others) {
     testthat::expect_equal(verdicts(oq), verdicts(here))

@@ -48,6 +48,13 @@ pub enum Reply {
     },
 }
 
+/// A reply has been recorded.
+#[derive(Debug, Serialize)]
+pub struct Receipt {
+    /// Why it leaves the package unfinished, if it does.
+    pub setback: Option<Verdict>,
+}
+
 impl Dispatch {
     /// Offers each unfinished package, and waits for the answers. Returns whether all got finished.
     pub fn conduct(&self, run: &Shared) -> Flow<bool> {
@@ -67,8 +74,7 @@ impl Dispatch {
         std::mem::take(&mut self.0.lock().unsent)
     }
 
-    /// Records the reply. Returns why it leaves the package unfinished, if it does.
-    pub fn answer(&self, run: &Shared, package: &str, reply: &Reply) -> Flow<Option<Verdict>> {
+    pub fn answer(&self, run: &Shared, package: &str, reply: &Reply) -> Flow<Receipt> {
         let unknown = || Error::Internal(format!("{package} is not part of the run."));
         let place = run.or_fail(run.request.find_package(package).ok_or_else(unknown))?;
         let setback = match reply {
@@ -87,7 +93,7 @@ impl Dispatch {
         let mut desk = self.0.lock();
         desk.has_setbacks |= setback.is_some();
         desk.awaited.remove(package);
-        Ok(setback)
+        Ok(Receipt { setback })
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use dispatch::{Assignment, Dispatch, Reply};
+use dispatch::{Assignment, Dispatch, Receipt, Reply};
 pub use shared::{Flow, Progress, Shared, TICK};
 
 use crate::child::Launch;
@@ -22,7 +22,6 @@ use crate::journal::{self, Entry, Journal};
 use crate::record::Record;
 use crate::request::Request;
 use crate::template::Template;
-use crate::verdict::Verdict;
 use crate::{parallel, reuse};
 
 pub struct Run {
@@ -98,10 +97,9 @@ impl Run {
         self.dispatch.take_assignments()
     }
 
-    /// Returns why the reply leaves the package unfinished, if it does. If it cannot be recorded,
-    /// the run stops, and `close()` says why.
-    pub fn answer(&self, package: &str, reply: &Reply) -> Option<Verdict> {
-        self.dispatch.answer(&self.shared, package, reply).ok().flatten()
+    /// Without a receipt, the run has stopped, and `close()` says why.
+    pub fn answer(&self, package: &str, reply: &Reply) -> Option<Receipt> {
+        self.dispatch.answer(&self.shared, package, reply).ok()
     }
 
     /// Ends every process that still runs, and closes the journal.

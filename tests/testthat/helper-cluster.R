@@ -13,10 +13,14 @@ record_shares <- function(count, ...) {
 # The topic `b` of the package `fatal` kills the worker that runs it, the first time. It is the
 # package with the most topics, and so the first to be sent.
 fatal_library <- function(mark) {
+  testthat::skip_on_os("mac")
   kill_worker <- sprintf("if (!file.exists('%1$s')) { file.create('%1$s')
-    warden <- ps::ps_parent()
-    while (ps::ps_name(warden) != 'valpack-warden') warden <- ps::ps_parent(warden)
-    ps::ps_kill(ps::ps_parent(warden))
+    has_engine <- function(process) {
+      any(endsWith(readLines(file.path('/proc', ps::ps_pid(process), 'maps')), '/libs/valpack.so'))
+    }
+    worker <- ps::ps_parent()
+    while (!has_engine(worker)) worker <- ps::ps_parent(worker)
+    ps::ps_kill(worker)
     Sys.sleep(300)
   }", mark)
   filler <- stats::setNames(as.list(rep("# nothing", 40L)), paste0("z", 1:40))

@@ -10,9 +10,10 @@ test_that("when the last worker is lost, the run ends and says what is left", {
   local_workers(1L)
   lib <- c(fatal_library(tempfile()), .libPaths())
   expect_warning(oq <- record(c("fatal", "whisker"), lib, engine = "future"), "oq_resume")
-  expect_equal(oq$details$status[[1]], "harness")
+  expect_equal(oq$details$reason[[1]], "worker_lost")
   # Later versions of future replace the worker.
-  expect_true(all(oq$details$status != "fail"))
+  rest <- oq$details$reason[-1]
+  expect_true(identical(rest, "worker_lost") || identical(rest, record("whisker")$details$reason))
   expect_equal(attr(summary(oq), "outcome"), "incomplete")
 })
 

@@ -36,9 +36,8 @@ time_each_step <- function(lib) {
     times[[name]] <<- seconds(utils::capture.output(value <- suppressMessages(code)))
     value
   }
-  shell <- function(...) {
-    stopifnot(system2(system.file("exec", "valpack", package = "valpack"), c(...), FALSE, FALSE) < 2L)
-  }
+  program <- system.file("exec", "valpack", package = "valpack")
+  shell <- function(...) stopifnot(system2(program, c(...), FALSE, FALSE) < 2L)
   packages <- list.files(lib)
   bundle <- tempfile()
   oq <- timed("oq_record()", record(packages, lib.loc = lib))

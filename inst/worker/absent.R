@@ -8,7 +8,7 @@ suggested_in <- function(description) {
 
 not_installed <- function(packages) {
   is_installed <- function(package) any(file.exists(file.path(.libPaths(), package, "DESCRIPTION")))
-  Filter(Negate(is_installed), unique(as.character(packages)))
+  Filter(Negate(is_installed), setdiff(as.character(packages), NA))
 }
 
 # library(), requireNamespace(), `::`, data() and system.file() all go through find.package(), and

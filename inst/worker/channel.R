@@ -36,7 +36,8 @@ json <- function(x) {
     x
   } else if (is.list(x)) {
     items <- vapply(x, json, "", USE.NAMES = FALSE)
-    if (is.null(names(x))) return(paste0("[", paste(items, collapse = ","), "]"))
+    # The engine's arrays have no place for an NA, which a unit can give as a name or a class.
+    if (is.null(names(x))) return(paste0("[", paste(items[items != "null"], collapse = ","), "]"))
     paste0("{", paste0("\"", names(x), "\":", items, collapse = ","), "}")
   } else if (length(x) != 1L || is.na(x)) {
     "null"

@@ -8,7 +8,7 @@ describe_condition <- function(error) {
     message = message_of(error),
     call = if (is.call(call)) shorten(unmarked(deparse(call, nlines = 1L)), 120L),
     raised_by = call_name(call),
-    classes = as.list(class(error)),
+    classes = as.list(unname(class(error))),
     lacks = as.list(packages_in_condition(error))
   )
 }

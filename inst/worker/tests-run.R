@@ -80,4 +80,18 @@ run_driven_file <- function(file, run_file) {
       message("Error: ", the$unit$error$message)
     }
   )
+  if (!length(the$unit$cases) && is.null(the$unit$error)) own_work(note_guarded_file(file))
+}
+
+# A file that is all inside `if (requireNamespace("absent"))` leaves no trace in the framework.
+note_guarded_file <- function(file) {
+  statements <- parse_or_null(read_code(file.path(suite_folder(), file), the$batch))
+  for (guard in Filter(function(code) is_call_of(code, "if"), statements)) {
+    probes <- find_calls(guard[[2L]], package_probes)
+    named <- unlist(c(lapply(probes, strings_in), lapply(probes, all.vars)))
+    the$unit$just_not_found <- intersect(named, the$unit$not_found)
+    if (!length(the$unit$just_not_found)) next
+    why <- sprintf("Nothing ran after `if (%s)`.", deparse1(guard[[2L]]))
+    return(add_problem(outside_case(), "skip", why))
+  }
 }

@@ -132,3 +132,11 @@ test_that("an error from looking for a package quotes R's call, not the worker's
   oq <- expect_reasons(list(error = list(data = "data(x, package = 'neverDeclared')")))
   expect_match(oq$results$message, "^Error in find.package[(]")
 })
+
+test_that("an NA as the name of a package or a class does not upset the report", {
+  expect_reasons(list(
+    completed = list(package = "twice(length(find.package(NA_character_, quiet = TRUE)))"),
+    partial = list(guard = c("twice(1)", "if (FALSE && require(NA_character_)) twice(2)")),
+    error = list(class = "stop(errorCondition('odd', class = c(named = 'odd', NA)))")
+  ))
+})

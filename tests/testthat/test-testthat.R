@@ -132,3 +132,20 @@ test_that("files that an old package installed directly in tests/ see its intern
   ))
   expect_equal(oq$results$status, c("pass", "pass", "fail"))
 })
+
+test_that("a file that an absent suggestion guards as a whole names it", {
+  guarded <- function(package) {
+    sprintf("if (requireNamespace('%s', quietly = TRUE)) expect_true(FALSE)", package)
+  }
+  oq <- record_tests(
+    list("testthat/test-a.R" = guarded("absentOne")),
+    files = list(
+      "inst/tinytest/test_a.R" = guarded("absentOne"),
+      "inst/tinytest/test_b.R" = guarded("neverDeclared"),
+      "inst/tinytest/test_c.R" = "has_it <- requireNamespace('absentOne', quietly = TRUE)"
+    ),
+    fields = edition_3
+  )
+  expect_equal(oq$details$reason, c(rep("missing_suggests", 2), "guard", "no_assertions"))
+  expect_match(oq$results$message[1:2], "package absentOne is not installed")
+})

@@ -51,9 +51,14 @@ example_unit <- function(topic, page, batch) {
 }
 
 # Some topics show how a function is used by defining another, which they never call.
+# Others hold comments, and a NULL for them to stand on.
 only_defines_functions <- function(code) {
-  statements <- if (grepl("function|\\\\[(]", code)) parse_or_null(code)
-  defines <- vapply(statements, is_function_definition, NA)
+  may_define <- grepl("(?m)function|\\\\[(]|getFromNamespace|^NULL$", code, perl = TRUE)
+  statements <- if (may_define) parse_or_null(code)
+  defines <- vapply(statements, FUN.VALUE = NA, function(statement) {
+    value <- if (is_call_of(statement, c("<-", "="))) statement[[3L]] else statement
+    is.null(statement) || is_call_of(value, c("function", "getFromNamespace"))
+  })
   any(defines) && all(defines | vapply(statements, is_call_of, NA, c("library", "require")))
 }
 

@@ -17,6 +17,7 @@ script_unit <- function(name, code, ..., subjects = NULL) {
   if (!is.null(statements) && !length(statements)) return(NULL)
 
   found <- list2env(list(script = as_block(statements), guards = list(), subjects = subjects))
+  found$flags <- unlist(lapply(Filter(is_guard_candidate, statements), flags_of))
   works <- is.null(statements) || survey_script(statements, found)
   ids <- sort(vapply(found$guards, function(guard) guard$id, 0L))
   code <- marked(code, places[ids], ids)
@@ -77,7 +78,8 @@ survey <- function(code, found, is_printed = TRUE) {
   } else if (encloses_probe(code)) {
     survey(code[[length(code)]], found, is_printed)
   } else if (is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]])) {
-    survey(code[[3L]], found, is_printed = FALSE)
+    value <- survey(code[[3L]], found, is_printed = FALSE)
+    list(works = value$works && !sets_flag(code, found), can_work = value$can_work)
   } else {
     if (is_printed && is_call_of(code, "require") && length(code) > 1L) {
       found$requires <- c(found$requires, as.character(code[[2L]])[[1L]])
@@ -85,6 +87,20 @@ survey <- function(code, found, is_printed = TRUE) {
     if (is.symbol(code)) return(list(works = is_printed, can_work = is_printed))
     list(works = !is_set_up(code, is_printed, found$subjects), can_work = !is_inert(code))
   }
+}
+
+# `run <- has_it(); if (run) f()` does no more work than `if (has_it()) f()`.
+flags_of <- function(guard) {
+  condition <- guard[[2L]][[3L]]
+  flags <- all.vars(condition)
+  is_plain <- all(all.names(condition) %in% c(flags, "(", "!", "&&", "||", "&", "|", "isTRUE"))
+  is_check <- any(vapply(last_steps(guard), is_call_of, NA, c(raising[-2L], quitting)))
+  if (is_plain && !is_check && !all(vapply(as.list(guard)[-(1:2)], is_inert, NA))) flags
+}
+
+sets_flag <- function(code, found) {
+  is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]]) &&
+    as.character(code[[2L]]) %in% found$flags
 }
 
 # `if (a) return(); b` guards `b` as `if (a) return() else b` would.
@@ -141,7 +157,7 @@ survey_if <- function(code, found, is_printed) {
     )
     list(works = FALSE, can_work = TRUE)
   } else {
-    works <- !is_inert(condition)
+    works <- !is_inert(condition) && !any(vapply(last_steps(code), sets_flag, NA, found))
     list(works = works, can_work = works)
   }
 }

@@ -19,7 +19,7 @@ inert <- c(
   "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "try", "invisible",
   "c", "all", "any", "isTRUE", "isFALSE", "identical", "nzchar", "length", "rownames", "is.null",
   "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
-  "context", "knit_exit",
+  "context", "knit_exit", "getFromNamespace",
   "{", "(", "if", "<-", "<<-", "=", "!", "&&", "||", "&", "|", "==", "!=", "<", ">", "<=", ">=",
   "%in%", "$", "[", "[["
 )
@@ -33,7 +33,7 @@ constructors <- c(
 housekeeping <- c(
   "data", "file.path", "R.home", "tempfile", "tempdir", "dir.create", "getwd", "setwd", "unlink",
   "file.remove", "Sys.setenv", "Sys.unsetenv", "Sys.setlocale", "RNGkind", "RNGversion", "par",
-  "dev.new", "dev.off", "attach", "detach", "rm", "getFromNamespace"
+  "dev.new", "dev.off", "attach", "detach", "rm"
 )
 
 parse_or_null <- function(code) {

@@ -18,6 +18,8 @@ test_that("code behind a false guard is never a pass", {
         after_inputs = c(
           "options(a = list(1)); path <- file.path(R.home(), 'a')", "if (interactive()) twice(path)"
         ),
+        flag = c("run <- has_feature()", "if (run) twice(1)"),
+        flag_lowered = c("run <- TRUE", "if (!has_feature()) run <- FALSE", "if (run) twice(1)"),
         only_set_up = "if (has_feature()) x <- 1:3",
         with_notice = "if (interactive()) twice(1) else message('needs a console')",
         negated = "if (!interactive()) print('needs a console') else twice(1)",
@@ -41,20 +43,28 @@ test_that("code behind a false guard is never a pass", {
       ),
       dontrun = list(
         after_library = c("library(cases)", "\\dontrun{twice(1)}"),
+        twice = c("f <- getFromNamespace('twice', 'cases')", "\\dontrun{f(1)}"),
         after_data = c("data(cars)", "x <- 1:3", "\\dontrun{twice(x)}"),
         tidied = c("\\dontshow{old <- setwd(tempdir())}", "\\donttest{twice(1)}", "setwd(old)")
       ),
-      no_assertions = list(never_called = c("library(cases)", "f <- function() twice(1)")),
+      no_assertions = list(
+        never_called = c("library(cases)", "f <- function() twice(1)"),
+        only_shown = "function(x) twice(x)",
+        only_fetched = "f <- getFromNamespace('twice', 'cases')",
+        only_null = c("#' @export", "NULL")
+      ),
       partial = list(
         women = c("data('women')", "\\dontrun{plot(women)}"),
         applied = c("x <- sapply(1:3, twice)", "\\dontrun{twice(2)}"),
         in_set_up = c("x <- list(twice(1))", "\\dontrun{twice(2)}"),
+        checked = c("ok <- twice(1) == 2", "if (!ok) stop('wrong')", "\\dontrun{twice(2)}"),
         some = c("twice(1)", "if (interactive()) twice(2)"),
         fallback = "if (requireNamespace('absentOne')) twice(1) else twice(2)",
         some_dontrun = c("twice(1)", "\\dontrun{twice(2)}")
       ),
       completed = list(
         check = "if (twice(1) != 2) stop('wrong')",
+        flag_raised = c("run <- !has_feature()", "if (run) twice(1)"),
         thrown = "if (twice(1) != 2) throw('wrong')",
         called = c("f <- function() twice(1)", "f()"),
         check_with_else = "if (twice(1) == 2) message('right') else stop('wrong')",

@@ -4,7 +4,7 @@ export CARGO_TARGET_DIR ?= $(CURDIR)/target
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
-.PHONY: demo test lint check slurm bench dist try-dist generate install clean
+.PHONY: demo test lint check slurm bench library r45 dist try-dist generate install clean
 
 demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
@@ -34,6 +34,14 @@ dist: setup-test
 
 try-dist: setup-dist dist
 	sh tools/try-dist.sh
+
+library: setup-demo install
+	sh bench/library/install.sh
+	$(if $(ONLY),,rm -rf build/whole-library)
+	sh bench/library/qualify.sh build/whole-library $(ONLY)
+
+r45:
+	sh bench/library/r45.sh
 
 generate: setup-lint install
 	Rscript tools/generate.R

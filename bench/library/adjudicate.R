@@ -16,7 +16,8 @@ lacks_suggestion <- function(row, errors) {
 # Whether valpack's message quotes the start of an error's text. Temporary files' names differ.
 quotes_error <- function(row, errors) {
   bare <- function(text) gsub("/tmp/\\S*|[^[:alpha:]]", "", iconv(text, "UTF-8", "ASCII", sub = ""))
-  text <- sub("(?s)^('.*?'( \\(line \\d+\\))?: )?(Error( in .*?)?: )?", "", row$message, perl = TRUE)
+  place <- "(?s)^('.*?'( \\(line \\d+\\))?: )?(Error( in .*?)?: )?"
+  text <- sub(place, "", row$message, perl = TRUE)
   any(grepl(substr(bare(sub("\n.*", "", text)), 1L, 40L), bare(errors), fixed = TRUE))
 }
 

@@ -1,7 +1,7 @@
 # Runs a package's examples as R CMD check does: R's own -Ex.R file, as the input of R --vanilla.
 # Nothing here uses valpack.
 
-# One row for each of the `wanted` topics, and for every topic with examples before the last of them.
+# A finding for each `wanted` topic, and for every topic with examples before the last of them.
 check_examples <- function(package, wanted) {
   script <- split_examples(package)
   topics <- names(script$topics)
@@ -54,8 +54,8 @@ run_topics <- function(script, topics) {
   note_end <- sprintf("base::cat('end\\n', file = '%s', append = TRUE)", ends)
   writeLines(c(script$header, unlist(lapply(script$topics[topics], c, note_end))), "Ex.R")
   status <- system2(
-    file.path(R.home("bin"), "R"), "--vanilla",
-    stdin = "Ex.R", stdout = "Ex.Rout", stderr = "Ex.Rout", env = "LANGUAGE=en", timeout = time_limit
+    file.path(R.home("bin"), "R"), "--vanilla", env = "LANGUAGE=en", timeout = time_limit,
+    stdin = "Ex.R", stdout = "Ex.Rout", stderr = "Ex.Rout"
   )
   rows <- rep(list(finding("ok")), length(readLines(ends)))
   if (length(rows) < length(topics)) {

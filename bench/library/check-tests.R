@@ -2,7 +2,7 @@
 # results. Nothing here uses valpack.
 
 # One finding for each of the suite's `units`.
-check_tests <- function(package, folder, units) {
+check_tests <- function(package, folder, units, result_keeper) {
   file.copy(dir(folder, all.files = TRUE, full.names = TRUE, no.. = TRUE), ".", recursive = TRUE)
   for (file in dir(pattern = "[.]gz$", recursive = TRUE)) {
     system2("gzip", c("-d", if (!grepl("[.][rR][.]gz$", file)) "-k", shQuote(file)))
@@ -10,7 +10,7 @@ check_tests <- function(package, folder, units) {
   supply_driver(package, is_installed = startsWith(folder, find.package(package)))
   results <- tempfile()
   dir.create(results)
-  startup <- file.path(c(R.home("share"), here), c("R/tests-startup.R", "keep-results.R"))
+  startup <- c(file.path(R.home("share"), "R", "tests-startup.R"), result_keeper)
   writeLines(unlist(lapply(startup, readLines)), "startup.Rs")
   Sys.setenv(KEPT_RESULTS = results, "_R_CHECK_ONE_TEST_ELAPSED_TIMEOUT_" = time_limit)
   suppressMessages(utils::capture.output(tools:::.runPackageTests(stop_on_error = FALSE)))

@@ -1,20 +1,8 @@
 # Runs the rows that are to be adjudicated in R CMD check's way, and saves what it finds.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
-for (file in c("common.R", "check-examples.R", "check-tests.R")) source(file.path(here, file))
-
-time_limit <- 1800
-
-# `outcome` is "ran", "empty", "unclear" (one of those two), "error", "quit", "timeout" or "not_run".
-# `passed` is whether a framework counted a passed assertion beside the errors.
-finding <- function(outcome, errors = character(), passed = FALSE) {
-  list(outcome = outcome, errors = errors, passed = passed)
-}
-
-# What R wrote after the last line of code that it echoed.
-last_words <- function(file) {
-  lines <- iconv(readLines(file, warn = FALSE), "UTF-8", "UTF-8", sub = "byte")
-  paste(utils::tail(lines[-seq_len(max(1L, grep("^[>+] ", lines)))], 40L), collapse = "\n")
+for (file in c("common.R", "findings.R", "check-examples.R", "check-tests.R")) {
+  source(file.path(here, file))
 }
 
 check <- function(rows) {
@@ -31,7 +19,7 @@ check <- function(rows) {
   Sys.setenv("_R_CHECK_PACKAGE_NAME_" = package)
   found <- switch(type,
     examples = check_examples(package, wanted),
-    tests = check_tests(package, rows$suite[[1L]], rows$unit)
+    tests = check_tests(package, rows$suite[[1L]], rows$unit, file.path(here, "keep-results.R"))
   )
   saveRDS(found, saved)
 }

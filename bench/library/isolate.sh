@@ -16,13 +16,13 @@ if [ $$ != 1 ]; then
   as_root=$([ "$(id -u)" = 0 ] || echo --map-root-user)
   # shellcheck disable=SC2086
   timeout --signal=KILL --foreground "$limit" nice -n 19 \
-    env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 TZ=UTC R_LIBS="${R_LIBS:-}" \
-    HOME="$scratch/home" TMPDIR="$scratch/tmp" \
+    env -i PATH="$(dirname "$(command -v R)"):/usr/sbin:/usr/bin:/sbin:/bin" \
+    LANG=C.UTF-8 TZ=UTC R_LIBS="${R_LIBS:-}" HOME="$scratch/home" TMPDIR="$scratch/tmp" \
     unshare $as_root --net --pid --mount-proc --kill-child --wd="$scratch/work" \
     sh "$(realpath "$0")" "$@"
   exit
 fi
 
 ip link set lo up
-mount --bind -o ro /usr/lib/R /usr/lib/R
+mount --bind -o ro "$(R RHOME)" "$(R RHOME)"
 "$@" </dev/null

@@ -1,6 +1,10 @@
 # Gives examples the conditions that R CMD check gives them.
 
+# Packages read this to leave out what cannot be relied on in a check, such as the internet.
+announce_check <- function(batch) Sys.setenv("_R_CHECK_PACKAGE_NAME_" = batch$package)
+
 prepare_for_examples <- function(batch) {
+  announce_check(batch)
   # Nobody reads the plots, so compressing them would be wasted time.
   grDevices::pdf(paste0(batch$package, "-Ex.pdf"), encoding = "ISOLatin1", compress = FALSE)
   the$par <- graphics::par(no.readonly = TRUE)

@@ -84,7 +84,9 @@ survey <- function(code, found, is_printed = TRUE) {
     if (is_printed && is_call_of(code, "require") && length(code) > 1L) {
       found$requires <- c(found$requires, as.character(code[[2L]])[[1L]])
     }
-    if (is.symbol(code)) return(list(works = is_printed, can_work = is_printed))
+    if (is.symbol(code) || is_printed && is_call_of(code, c("[", "[[", "$"))) {
+      return(list(works = is_printed, can_work = is_printed))
+    }
     list(works = !is_set_up(code, is_printed, found$subjects), can_work = !is_inert(code))
   }
 }

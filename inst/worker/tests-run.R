@@ -2,6 +2,7 @@
 
 prepare_for_tests <- function(batch) {
   enter_copy_of_stage(batch, "tests")
+  announce_check(batch)
   Sys.setenv(LANGUAGE = "C")
   if (batch$not_cran) Sys.setenv(NOT_CRAN = "true")
   # R CMD check has every test script start with this file.

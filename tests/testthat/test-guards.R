@@ -55,6 +55,8 @@ test_that("code behind a false guard is never a pass", {
       ),
       partial = list(
         women = c("data('women')", "\\dontrun{plot(women)}"),
+        subset = c("x <- women", "x[1, ]", "\\dontrun{plot(x)}"),
+        opts_knit = c("knitr::opts_knit$set(verbose = TRUE)", "if (interactive()) twice(1)"),
         applied = c("x <- sapply(1:3, twice)", "\\dontrun{twice(2)}"),
         in_set_up = c("x <- list(twice(1))", "\\dontrun{twice(2)}"),
         checked = c("ok <- twice(1) == 2", "if (!ok) stop('wrong')", "\\dontrun{twice(2)}"),
@@ -149,4 +151,11 @@ test_that("an NA as the name of a package or a class does not upset the report",
     partial = list(guard = c("twice(1)", "if (FALSE && require(NA_character_)) twice(2)")),
     error = list(class = "stop(errorCondition('odd', class = c(named = 'odd', NA)))")
   ))
+})
+
+test_that("what a package keeps out of R CMD check is kept out of its examples and tests", {
+  code <- "if (Sys.getenv('_R_CHECK_PACKAGE_NAME_') != 'cases') twice('not a number')"
+  lib <- install_package("cases", list(topic = code), files = list("tests/script.R" = code))
+  oq <- record("cases", lib, types = c("examples", "tests"))
+  expect_equal(oq$details$reason, c("guard", "guard"))
 })

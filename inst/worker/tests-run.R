@@ -81,11 +81,16 @@ run_driven_file <- function(file, run_file) {
       message("Error: ", the$unit$error$message)
     }
   )
-  if (!length(the$unit$cases) && is.null(the$unit$error)) own_work(note_guarded_file(file))
+  if (is.null(the$unit$error)) own_work(note_guarded_file(file))
 }
 
-# A file that is all inside `if (requireNamespace("absent"))` leaves no trace in the framework.
+# A file that is all inside `if (requireNamespace("absent"))` gives the framework no reason to note.
 note_guarded_file <- function(file) {
+  # testthat 3.3 records an empty test for it.
+  says_something <- function(case) {
+    case$passed > 0L || any(vapply(case$problems, `[[`, "", "kind") != "unchecked")
+  }
+  if (!is.null(Find(says_something, the$unit$cases))) return()
   statements <- parse_or_null(read_code(file.path(suite_folder(), file), the$batch))
   for (guard in Filter(function(code) is_call_of(code, "if"), statements)) {
     probes <- find_calls(guard[[2L]], package_probes)

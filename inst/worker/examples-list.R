@@ -56,8 +56,10 @@ only_defines_functions <- function(code) {
   may_define <- grepl("(?m)function|\\\\[(]|getFromNamespace|^NULL$", code, perl = TRUE)
   statements <- if (may_define) parse_or_null(code)
   defines <- vapply(statements, FUN.VALUE = NA, function(statement) {
-    value <- if (is_call_of(statement, c("<-", "="))) statement[[3L]] else statement
-    is.null(statement) || is_call_of(value, c("function", "getFromNamespace"))
+    if (!is_call_of(statement, c("<-", "="))) {
+      return(is.null(statement) || is_call_of(statement, "function"))
+    }
+    is_call_of(statement[[3L]], c("function", "getFromNamespace"))
   })
   any(defines) && all(defines | vapply(statements, is_call_of, NA, c("library", "require")))
 }

@@ -68,6 +68,7 @@ is_inert <- function(code) {
 # Whether code only prepares for work, or tidies up after it. What a help topic documents, its
 # `subjects`, is always its work: data() is all that there is to do with a data set.
 is_set_up <- function(code, is_printed, subjects = NULL) {
+  if (is_printed && is_call_of(code, subjects)) return(FALSE)
   if (is_chunk_setting(code)) return(!any(all.names(code[[1L]]) %in% subjects))
   if (is_inert(code)) return(TRUE)
   calls <- c(housekeeping, "options", "invisible", if (!is_printed) constructors)

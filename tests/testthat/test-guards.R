@@ -57,6 +57,7 @@ test_that("code behind a false guard is never a pass", {
         women = c("data('women')", "\\dontrun{plot(women)}"),
         subset = c("x <- women", "x[1, ]", "\\dontrun{plot(x)}"),
         opts_knit = c("knitr::opts_knit$set(verbose = TRUE)", "if (interactive()) twice(1)"),
+        getFromNamespace = c("getFromNamespace('twice', 'cases')", "\\dontrun{twice(1)}"),
         applied = c("x <- sapply(1:3, twice)", "\\dontrun{twice(2)}"),
         in_set_up = c("x <- list(twice(1))", "\\dontrun{twice(2)}"),
         checked = c("ok <- twice(1) == 2", "if (!ok) stop('wrong')", "\\dontrun{twice(2)}"),

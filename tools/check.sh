@@ -11,5 +11,5 @@ cd "$work"
 # CRAN's index is only used to look for cycles, and may be out of reach.
 mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$work/repository'))" > profile.R
-R_PROFILE_USER="$work/profile.R" R CMD check --no-manual valpack_*.tar.gz
+_R_CHECK_TESTS_NLINES_=300 R_PROFILE_USER="$work/profile.R" R CMD check --no-manual valpack_*.tar.gz
 ! grep -E '^Status:.*(ERROR|WARNING)' valpack.Rcheck/00check.log

@@ -2,6 +2,8 @@ test_that("counts and trace matrices equal covr's on generated programs", {
   skip_if_not_installed("covr", "3.6.1")
   skip_if(utils::packageVersion("covr") > "3.6.1", "Later versions record tests in another shape.")
   withr::local_options(covr.record_tests = TRUE)
+  # covr takes any file below the first library for a package's test, as R CMD check's copies are.
+  withr::local_libpaths(withr::local_tempdir(), "prefix")
   tests <- "f3(1)\nfor (k in 2:3) f2(k)\nlapply(1:3, f3)\nf1(f2(4))"
   for (seed in 1:25) {
     program <- withr::with_seed(seed, paste(random_program(), collapse = "\n"))

@@ -16,10 +16,13 @@ without_trouble <- function(packages) {
 }
 
 race_set <- function(title, packages) {
-  own_times <- NULL
+  own_times <- processor_times <- NULL
   medians <- race(
     title,
-    valpack = function() without_trouble(packages),
+    valpack = function() {
+      times <- system.time(without_trouble(packages), gcFirst = FALSE)
+      processor_times <<- c(processor_times, sum(times[names(times) != "elapsed"]))
+    },
     "peer, in a loop" = function() own_times <<- c(own_times, sum(vapply(packages, peer, 0))),
     "peer, mclapply" = function() {
       parallel::mclapply(packages, peer, mc.cores = 2L, mc.preschedule = FALSE)
@@ -28,6 +31,7 @@ race_set <- function(title, packages) {
   limit <- stats::median(own_times) / 2
   share <- 100 * limit / medians[[1L]]
   cat(sprintf("  The limit is %.2f s, and valpack reaches %.0f%%.\n", limit, share))
+  cat(sprintf("  It used %.2f s of processor time.\n", stats::median(processor_times)))
 }
 
 race_set("Examples of 30 packages", benchmark_packages)

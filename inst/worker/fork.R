@@ -1,7 +1,6 @@
 # The template's one job: to fork itself into a child, which then moves into a home of its own.
 
 fork_child <- function() {
-  if (is.null(the$fork_library)) become_template()
   home <- Sys.readlink(file.path(the$home, "next"))
   paths <- c(file.path(the$programs, "valpack-warden"), file.path(the$home, "script.R"), home)
   warden <- .C(the$fork_library$valpack_fork, paths, pid = 0L)$pid
@@ -9,13 +8,17 @@ fork_child <- function() {
   if (warden > 0L) send("forked", warden = warden) else move_into(home)
 }
 
-become_template <- function() {
+boot_template <- function() {
+  boot()
   the$fork_library <- dyn.load(file.path(the$programs, "valpack-fork"))
-  # R reads its font metrics once, for the first device.
+  # What R does once, and nearly every child would: loading its compiler and its font metrics.
+  as.list(asNamespace("compiler"), all.names = TRUE)
   grDevices::pdf(NULL, encoding = "ISOLatin1")
   grDevices::dev.off()
   # Each child then makes its own.
   unlink(tempdir(), recursive = TRUE, expand = FALSE)
+  # Or else each child would soon collect the same garbage.
+  invisible(gc())
 }
 
 move_into <- function(home) {

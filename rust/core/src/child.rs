@@ -37,8 +37,6 @@ pub struct Launch {
     pub jobs: usize,
 }
 
-const BOOT: &str = "base::readRDS(base::Sys.getenv(\"VALPACK_WORKER\"))$boot()\n.valpack_next()\n";
-
 /// No less than a pipe holds, so that one pass empties it, yet bounded, so that a process that
 /// never stops printing cannot keep us from the clock.
 const READ_AT_ONCE: u64 = 1024 * 1024;
@@ -47,6 +45,7 @@ const READ_AT_ONCE: u64 = 1024 * 1024;
 pub enum Purpose {
     Clerical,
     Running,
+    Template,
 }
 
 pub enum Event {
@@ -101,7 +100,9 @@ impl Drop for Home {
 impl Child {
     /// Starts a new R.
     pub fn spawn(launch: &Launch, purpose: Purpose, home: Home) -> io::Result<Self> {
-        fs::write(home.path.join("script.R"), BOOT)?;
+        let boot = if purpose == Purpose::Template { "boot_template" } else { "boot" };
+        let worker = "base::readRDS(base::Sys.getenv(\"VALPACK_WORKER\"))";
+        fs::write(home.path.join("script.R"), format!("{worker}${boot}()\n.valpack_next()\n"))?;
         let printed = OpenOptions::new().write(true).open(home.path.join("output"))?;
         let (lifeline, wardens_end) = UnixStream::pair()?;
 

@@ -24,7 +24,7 @@ impl Template {
     /// It returns at once, and R starts while the first packages are listed.
     pub fn start(launch: &Launch) -> Self {
         let path = launch.scratch.join("template");
-        let spawn = || Child::spawn(launch, Purpose::Running, Home::new(path.clone(), &path)?);
+        let spawn = || Child::spawn(launch, Purpose::Template, Home::new(path.clone(), &path)?);
         // On macOS, the system's libraries do not survive a fork.
         Self(Mutex::new(cfg!(target_os = "linux").then(spawn).and_then(Result::ok)))
     }

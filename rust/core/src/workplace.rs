@@ -77,7 +77,7 @@ impl<'a> Workplace<'a> {
         // One level down, so that what a unit writes to `..` is cleared as well.
         let work = match purpose {
             Purpose::Clerical => home.join("work"),
-            Purpose::Running => self.lane_folder().join("work"),
+            _ => self.lane_folder().join("work"),
         };
         self.or_fail(Home::new(home, &work))
     }

@@ -54,12 +54,14 @@ for (record_tests in c(FALSE, TRUE)) {
 cat("\nA long trace\n")
 for (hits in c(2.5e6, 5e6, 1e7)) long_trace(hits)
 
-pillar <- upstream_source("pillar")
-race(
-  "Coverage of pillar's tests",
-  valpack = function() valpack::package_coverage(pillar, jobs = 2, quiet = TRUE),
-  covr = function() covr::package_coverage(pillar)
-)
+for (package in readLines("bench/coverage.txt")) {
+  folder <- upstream_source(package)
+  race(
+    paste("Coverage of the tests of", package),
+    valpack = function() valpack::package_coverage(folder, jobs = 2, quiet = TRUE),
+    covr = function() covr::package_coverage(folder)
+  )
+}
 
 race(
   "Examples of 30 packages",

@@ -21,7 +21,7 @@ case "$1" in
     programs="$programs /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client"
     programs="$programs /usr/sbin/munged:munge ss:iproute2"
     ;;
-  bench) packages="$packages $tests $(cat bench/*.txt)" ;;
+  bench) packages="$packages $tests RSQLite $(cat bench/*.txt)" ;;
 esac
 
 sh tools/check-rust.sh

@@ -26,7 +26,8 @@ synthetic_run <- function(packages = 500L, units = 50L) {
   batch <- rep(seq_len(packages) - 1L, each = units)
   logs <- sprintf("logs/%s/examples/%s.log", names[batch + 1L], topics)
   reason <- ifelse(seq_along(batch) %% 100L == 0L, "error", "completed")
-  verdict <- sprintf('"batch":%d,"unit":"%s","reason":"%s","message":"A."', batch, topics, reason)
+  verdict <- sprintf('"batch":%d,"unit":"%s","reason":"%s"', batch, topics, reason)
+  verdict <- paste0(verdict, ',"message":"A.","host":"a"')
   timing <- '"number":1,"role":"in_order","started":1.8e9,"elapsed":0.1,"warnings":0'
 
   dir <- tempfile()

@@ -10,9 +10,13 @@ race(
   "E()" = function() for (call in seq_len(calls)) E(sqrt(4), 2)
 )
 
-# Linear time shows as 1x, 2x and 4x.
-growth <- function(title, sizes, prepare) {
-  contenders <- lapply(sizes, prepare)
+# Linear time shows as 1x, 2x and 4x. Each run has a new process, since the heap that one leaves
+# behind changes how often R collects garbage in the next.
+growth <- function(title, sizes, prepare, run) {
+  contenders <- lapply(sizes, function(size) {
+    input <- prepare(size)
+    function() stopifnot(callr::r(run, list(input)) == size)
+  })
   names(contenders) <- format(sizes, big.mark = ",", scientific = FALSE)
   do.call(race, c(title, contenders))
 }
@@ -27,26 +31,17 @@ write_expectations <- function(count) {
 }
 
 counts <- c(25000L, 50000L, 100000L)
-growth("Results gathered by run_expectations(), with their summary", counts, function(count) {
-  folder <- write_expectations(count)
-  function() {
-    rows <- summary(run_expectations(folder, recursive = TRUE))
-    stopifnot(sum(rows$match == "pass") == count)
-  }
+growth("Results gathered by run_expectations()", counts, write_expectations, function(folder) {
+  sum(summary(valpack::run_expectations(folder, recursive = TRUE))$match == "pass")
 })
 
-growth("Results recorded by oq_record()", counts, function(count) {
-  folder <- write_expectations(count)
-  function() {
-    oq <- record("stats", types = "expectations", expectations = folder)
-    stopifnot(sum(oq$cases$status == "pass") == count)
-  }
+growth("Results recorded by oq_record()", counts, write_expectations, function(folder) {
+  oq <- valpack::oq_record("stats", types = "expectations", expectations = folder, dir = tempfile())
+  sum(oq$cases$status == "pass")
 })
 
-growth("Megabytes of output captured, in lines of 50 bytes", c(12.5, 25, 50), function(megabytes) {
+growth("Megabytes of output, in lines of 50 bytes", c(12.5, 25, 50), identity, function(megabytes) {
   line <- strrep("x", 49L)
-  function() {
-    seen <- R(for (index in seq_len(megabytes * 2e4)) cat(line, "\n", sep = ""))
-    stopifnot(nchar(seen$sides$stdout, "bytes") == megabytes * 1e6)
-  }
+  seen <- valpack::R(for (index in seq_len(megabytes * 2e4)) cat(line, "\n", sep = ""))
+  nchar(seen$sides$stdout, "bytes") / 1e6
 })

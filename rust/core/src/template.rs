@@ -1,4 +1,4 @@
-//! An R that has started and done nothing else. Forking it is twenty times as quick as a start.
+//! An R that has started and done nothing else. Forking it spares each child a start.
 
 use std::fs::{self, File};
 use std::io;

@@ -7,3 +7,5 @@ abort_in_base <- function(kind, ...) stop(errorCondition(paste0(...), class = er
 abort <- function(message, kind, ..., .envir = parent.frame()) {
   cli::cli_abort(message, class = error_class(kind), ..., call = NULL, .envir = .envir)
 }
+
+unless_error <- function(value) tryCatch(value, error = function(error) NULL)

@@ -54,7 +54,7 @@ are_same <- function(x, y) {
 # Long values are cut short where they are shown, so this has to say where to look.
 why_not_identical <- function(expected, observed) {
   # Lists can be nested deeper than R can recurse.
-  found <- tryCatch(value_difference(expected, observed, compare_exactly), error = function(e) NULL)
+  found <- unless_error(value_difference(expected, observed, compare_exactly))
   if (is.null(found)) "not identical" else found
 }
 

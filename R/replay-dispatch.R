@@ -27,7 +27,7 @@ dispatch_value <- function(target, index) {
 # The place in the call of each argument, by the name of its formal. NULL if they do not match.
 argument_places <- function(call, fun) {
   call[-1L] <- as.list(seq_along(call)[-1L])
-  tryCatch(as.list(match.call(fun, call))[-1L], error = function(error) NULL)
+  unless_error(as.list(match.call(fun, call))[-1L])
 }
 
 resolve_s3 <- function(target) {

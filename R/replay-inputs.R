@@ -22,9 +22,9 @@ take_variable <- function(found, name, env, mode, depth, is_direct) {
     env <- parent.env(env)
   }
   # A name may be a column's, or a missing argument's. If it matters, the call will say so.
-  home <- tryCatch(home_of(name, env, mode), error = function(error) NULL)
+  home <- unless_error(home_of(name, env, mode))
   if (is.null(home) || identical(home, baseenv()) || identical(home, .BaseNamespaceEnv)) return()
-  value <- tryCatch(list(get(name, home)), error = function(error) NULL)
+  value <- unless_error(list(get(name, home)))
   if (!is.null(value)) take_value(found, name, value[[1L]], home, depth, is_direct)
 }
 

@@ -20,7 +20,7 @@ deparsed <- function(code, ...) {
 }
 
 parsed <- function(text) {
-  tryCatch(parse(text = text, keep.source = FALSE), error = function(error) NULL)
+  unless_error(parse(text = text, keep.source = FALSE))
 }
 
 function_text <- function(fun) code_text(call("function", formals(fun), body(fun)))

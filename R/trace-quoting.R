@@ -101,5 +101,3 @@ calls_with <- function(code, names) {
 calls_to <- function(code, names) {
   Filter(function(call) any(callee_name(call) == names), calls_with(code, names))
 }
-
-unless_error <- function(value) tryCatch(value, error = function(error) NULL)

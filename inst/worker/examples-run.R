@@ -26,7 +26,7 @@ reset_session <- function() {
   options(warn = 1, contrasts = the$contrasts)
   RNGkind("default", "default", "default")
   set.seed(1)
-  dir.create(the$work, recursive = TRUE)
+  if (!dir.exists(the$work)) dir.create(the$work, recursive = TRUE)
   setwd(the$work)
   tempdir(check = TRUE)
   restore_par()

@@ -41,6 +41,10 @@ pub struct Launch {
 /// never stops printing cannot keep us from the clock.
 const READ_AT_ONCE: u64 = 1024 * 1024;
 
+/// R flushes every scrap that it prints, and waking up for each would slow it down. After less than
+/// so many bytes, the output is left to gather for a millisecond.
+const TRICKLE: usize = 4096;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Clerical,
@@ -63,6 +67,7 @@ pub struct Child {
     unread: Vec<u8>,
     /// So many bytes of `unread` are known to hold no newline.
     searched: usize,
+    is_trickling: bool,
     pub log: Log,
 }
 
@@ -116,6 +121,8 @@ impl Child {
         if purpose == Purpose::Clerical {
             // Attaching them is three quarters of R's start-up.
             command.env("R_DEFAULT_PACKAGES", "NULL");
+            // The worker is compiled already.
+            command.env("R_ENABLE_JIT", "0");
         }
         let warden = command
             .arg(&launch.r)
@@ -139,8 +146,8 @@ impl Child {
 
     /// Takes charge of an R that runs under this warden.
     pub fn under(warden: u32, lifeline: UnixStream, home: Home) -> Self {
-        let (own_process, unread, searched, log) = Default::default();
-        Self { warden, own_process, lifeline, home, unread, searched, log }
+        let (own_process, unread, searched, is_trickling, log) = Default::default();
+        Self { warden, own_process, lifeline, home, unread, searched, is_trickling, log }
     }
 
     pub fn activity(&self) -> Activity {
@@ -163,7 +170,8 @@ impl Child {
                 [self.lifeline.as_fd(), self.home.reports.as_fd(), self.home.output.as_fd()]
                     .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
             let millis = u16::try_from(patience.as_millis() + 1).unwrap_or(u16::MAX);
-            match poll(&mut pipes, PollTimeout::from(millis)) {
+            let (watched, millis) = if self.is_trickling { (2, 1) } else { (3, millis) };
+            match poll(&mut pipes[..watched], PollTimeout::from(millis)) {
                 Ok(_) | Err(nix::Error::EINTR) => gone = pipes[0].any() == Some(true),
                 Err(error) => return Err(error.into()),
             }
@@ -201,6 +209,7 @@ impl Child {
         let mut bytes = Vec::new();
         read_ready(&self.home.output, &mut bytes)?;
         self.log.push(&bytes);
+        self.is_trickling = (1..TRICKLE).contains(&bytes.len());
         Ok(())
     }
 

@@ -72,9 +72,12 @@ impl<'a> Executor<'a> {
 
     fn list(&mut self, batch: BatchId) -> Flow<()> {
         let answer = self.ask_clerk(&format!("list {batch}"))?;
-        let listing = answer.listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
+        let (package, _) = self.run.request.batch(batch);
+        let imports = self.run.inventory.count_imports(&package.name);
+        let listing = answer.listing.map(|listing| Listing { imports, ..listing });
+        let listing = listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
         let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
-        let suite = origin.map(|origin| suite(self.run.request.batch(batch).0, origin));
+        let suite = origin.map(|origin| suite(package, origin));
         let absent = listing.iter().flat_map(|listing| listing.absent_suggests.clone());
         self.run.record_uses(batch, absent.map(Dependency::Package).collect())?;
         self.run.listed(batch, listing, suite)

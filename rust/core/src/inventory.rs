@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -86,42 +87,52 @@ pub fn closure(
 pub struct Inventory {
     requested: BTreeMap<String, PathBuf>,
     libraries: Vec<PathBuf>,
-    known: Mutex<Identities>,
-    stamps: Mutex<BTreeMap<Dependency, String>>,
+    sightings: Mutex<BTreeMap<Dependency, Arc<OnceLock<Option<Sighting>>>>>,
+}
+
+/// A dependency as it was when it was first asked for.
+struct Sighting {
+    stamp: String,
+    identity: Identity,
 }
 
 impl Inventory {
     pub fn new(request: &Request) -> Self {
         let requested = request.packages.iter().map(|one| (one.name.clone(), one.path.clone()));
-        let (known, stamps) = Default::default();
-        Self { requested: requested.collect(), libraries: request.libraries.clone(), known, stamps }
+        let (libraries, sightings) = (request.libraries.clone(), Mutex::default());
+        Self { requested: requested.collect(), libraries, sightings }
     }
 
     pub fn requires(&self, dependency: &Dependency) -> Vec<String> {
         self.locate(dependency).map(|path| describe(path).requires).unwrap_or_default()
     }
 
+    /// If another thread is at it already, this one waits for its answer.
     pub fn identify(&self, dependency: &Dependency) -> Option<Identity> {
-        if let Some(known) = self.known.lock().get(dependency) {
-            return known.clone();
-        }
-        let identity = self.locate(dependency).map(|path| {
-            self.stamps.lock().insert(dependency.clone(), stamp(&path));
-            Identity { sha256: fingerprint(&path), ..describe(path) }
+        let sighting = self.sightings.lock().entry(dependency.clone()).or_default().clone();
+        let sighting = sighting.get_or_init(|| {
+            let path = self.locate(dependency)?;
+            let (stamp, sha256) = (stamp(&path), fingerprint(&path));
+            Some(Sighting { stamp, identity: Identity { sha256, ..describe(path) } })
         });
-        self.known.lock().insert(dependency.clone(), identity.clone());
-        identity
+        sighting.as_ref().map(|sighting| sighting.identity.clone())
+    }
+
+    /// How many packages have to be loaded with this one, other than R's own.
+    pub fn count_imports(&self, package: &str) -> usize {
+        let all = closure([Dependency::Package(package.into())], |one| self.requires(one));
+        let imports = all.iter().filter_map(|one| self.identify(one));
+        imports.filter(|one| one.origin.as_deref() != Some("base")).count().saturating_sub(1)
     }
 
     /// The packages that are no longer as they were identified. Only suspects are hashed again.
     pub fn changed_packages(&self) -> Vec<String> {
-        let (known, stamps) = (self.known.lock(), self.stamps.lock());
-        let changed = known.iter().filter_map(|(dependency, then)| {
+        let sightings = self.sightings.lock();
+        let changed = sightings.iter().filter_map(|(dependency, then)| {
             let Dependency::Package(name) = dependency else { return None };
-            let is_same = match (self.locate(dependency), then) {
-                (Some(path), Some(then)) if path == then.path => {
-                    stamps.get(dependency) == Some(&stamp(&path))
-                        || fingerprint(&path) == then.sha256
+            let is_same = match (self.locate(dependency), then.get()?) {
+                (Some(path), Some(then)) if path == then.identity.path => {
+                    stamp(&path) == then.stamp || fingerprint(&path) == then.identity.sha256
                 }
                 (now, then) => now.is_none() && then.is_none(),
             };

@@ -8,6 +8,9 @@ pub struct Listing {
     /// Packages that are declared in Suggests or Enhances and are not installed.
     pub absent_suggests: Vec<String>,
     pub origin: Option<Origin>,
+    /// How many other packages are loaded with this one. The engine fills it in.
+    #[serde(skip)]
+    pub imports: usize,
 }
 
 /// Where a test suite was taken from.

@@ -74,9 +74,13 @@ impl Run {
         let thread = std::thread::Builder::new().spawn(move || {
             parallel::leave_signals_to_r();
             unless_panicking(&run, || {
+                // R can start during the fingerprinting, if it is sure to be needed.
+                let is_needed = matches!((engine, &basis), (Engine::Local, Basis::Nothing));
+                let template = is_needed.then(|| Template::start(&run.launch));
                 prepare(&run, basis)?;
                 let is_whole = match engine {
-                    Engine::Local => execute(&run).map(|()| true)?,
+                    Engine::Local if run.has_work() => execute(&run, template).map(|()| true)?,
+                    Engine::Local => true,
                     Engine::Future => workers.conduct(&run)?,
                 };
                 conclude(&run, is_whole)
@@ -142,8 +146,8 @@ fn prepare(run: &Shared, basis: Basis) -> Flow<()> {
     Ok(())
 }
 
-fn execute(run: &Shared) -> Flow<()> {
-    let template = Template::start(&run.launch);
+fn execute(run: &Shared, template: Option<Template>) -> Flow<()> {
+    let template = template.unwrap_or_else(|| Template::start(&run.launch));
     // The spare threads only get the cores of children that are asleep.
     let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
     parallel::map(&slots, slots.len(), |&slot| {

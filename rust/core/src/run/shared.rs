@@ -174,7 +174,7 @@ impl Shared {
         state.busy.remove(&slot);
         while !state.stopping && !state.queue.is_done() {
             let has_core = state.busy.len() < self.launch.jobs;
-            if let Some(task) = has_core.then(|| state.queue.take(self.epoch.elapsed())).flatten() {
+            if let Some(task) = has_core.then(|| self.next_task(&mut state.queue, slot)).flatten() {
                 state.busy.insert(slot);
                 return Some(task);
             }
@@ -182,6 +182,17 @@ impl Shared {
         }
         self.changed.notify_all();
         None
+    }
+
+    /// One core is not for listing. The template starts on it, and then the first units.
+    fn next_task(&self, queue: &mut Queue, slot: usize) -> Option<Task> {
+        let lists = slot == 0 || slot + 1 < self.launch.jobs;
+        let listing = lists.then(|| queue.take_listing()).flatten();
+        listing.or_else(|| queue.take_lane(self.epoch.elapsed()))
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.state.lock().queue.is_done()
     }
 
     pub fn set_asleep(&self, slot: usize, is_asleep: bool) {

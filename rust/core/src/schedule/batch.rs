@@ -16,6 +16,9 @@ use crate::verdict::{Reason, Verdict};
 /// Replays may run each unit this many times on average, which keeps their cost linear.
 const REPLAYS_PER_UNIT: usize = 6;
 
+/// Loading a package takes about as long as running so many bytes of code.
+const BYTES_PER_IMPORT: u64 = 4000;
+
 /// The next attempt of a lane. `unit` is an index into the listing.
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
@@ -62,7 +65,8 @@ impl Batch {
     /// `earlier` is what the run had recorded of this batch before it was resumed.
     pub fn new(id: BatchId, listing: Listing, limits: Limits, earlier: &BatchRecord) -> Self {
         let listing = Arc::new(listing);
-        let mut batch = Self { id, listing: listing.clone(), limits, ..Self::default() };
+        let size = BYTES_PER_IMPORT * listing.imports as u64;
+        let mut batch = Self { id, listing: listing.clone(), limits, size, ..Self::default() };
         batch.extra_attempts =
             (earlier.attempts_at(LOAD_ROW).len() + earlier.attempts_at(DRIVER_ROW).len()) as u32;
         for (index, unit) in listing.units.iter().enumerate() {

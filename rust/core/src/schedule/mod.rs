@@ -40,15 +40,17 @@ impl Queue {
         Self { limits, unlisted, being_listed: 0, batches: BTreeMap::new(), lanes_opened: 0 }
     }
 
-    /// Work for an idle core, if there is any at this moment.
-    ///
-    /// Listing comes first: it is quick, it completes the plan, and it gives the sizes by which
-    /// long batches start early. Splitting comes last, since it costs another start of R.
-    pub fn take(&mut self, now: Duration) -> Option<Task> {
-        if let Some(batch) = self.unlisted.pop() {
-            self.being_listed += 1;
-            return Some(Task::List(batch));
-        }
+    /// The next batch to list. That is quick, it completes the plan, and it gives the sizes by which
+    /// long batches start early.
+    pub fn take_listing(&mut self) -> Option<Task> {
+        let batch = self.unlisted.pop()?;
+        self.being_listed += 1;
+        Some(Task::List(batch))
+    }
+
+    /// Units for an idle core, if there are any at this moment. Splitting comes last, since it costs
+    /// another process.
+    pub fn take_lane(&mut self, now: Duration) -> Option<Task> {
         self.batches.retain(|_, batch| !batch.is_done());
         let lane = self.lanes_opened;
         let id = self

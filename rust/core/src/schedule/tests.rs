@@ -50,7 +50,7 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
     let code = Content::Code(Code { group: Some("all".into()), ..Code::default() });
     let units = (0..models.len()).map(|at| Unit { name: at.to_string(), content: code.clone() });
     let mut queue = Queue::new(0..1, Limits { timeout, unit_timeout: None });
-    assert!(matches!(queue.take(Duration::ZERO), Some(Task::List(0))));
+    assert!(matches!(queue.take_listing(), Some(Task::List(0))));
     queue.listed(
         0,
         Some(Listing { units: units.collect(), ..Listing::default() }),
@@ -62,7 +62,7 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
     while !queue.is_done() {
         let now = run.took;
         if let Some(Task::Lane(_, lane, _)) =
-            (cores.len() < jobs).then(|| queue.take(now)).flatten()
+            (cores.len() < jobs).then(|| queue.take_lane(now)).flatten()
         {
             cores.push(Core { lane, ran_here: HashSet::new(), busy: None });
         }

@@ -1,27 +1,32 @@
 # Lists a package's help topics and extracts their examples.
 
 list_examples <- function(batch) {
-  # Pages are read one at a time, where tools::Rd_db() would hold all of them at once.
-  pages <- new.env()
   database <- file.path(batch$path, "help", batch$package)
-  if (file.exists(paste0(database, ".rdx"))) lazyLoad(database, pages)
-  topics <- names(pages)
+  index <- if (file.exists(paste0(database, ".rdx"))) readRDS(paste0(database, ".rdx"))
+  topics <- as.character(names(index$variables))
   topics <- topics[order(paste0(topics, ".Rd")[seq_along(topics)], method = "radix")]
   if (!length(topics)) {
     return(list(units = list(empty_unit("(none)", "The package has no installed help topics."))))
   }
+  whole_pages <- new.env()
+  lazyLoad(database, whole_pages)
+  # Pages are read one at a time, where tools::Rd_db() would hold all of them at once. Half of the
+  # time would go into the environments that they refer to, which only macros need.
   units <- lapply(topics[seq_len(min(length(topics), batch$max_topics))], function(topic) {
-    on.exit(rm(list = topic, envir = pages))
-    example_unit(topic, pages[[topic]], batch)
+    on.exit(rm(list = topic, envir = whole_pages))
+    key <- index$variables[[topic]]
+    page <- lazyLoadDBfetch(key, paste0(database, ".rdb"), index$compressed, function(id) emptyenv())
+    example_unit(topic, page, whole_pages, batch)
   })
   list(units = units)
 }
 
-example_unit <- function(topic, page, batch) {
-  section <- page[rd_tags(page) == "\\examples"]
-  if (!length(section)) return(empty_unit(topic, "The topic has no examples."))
-  tags <- all_rd_tags(section[[1L]])
-  section <- if ("UNKNOWN" %in% tags) without_dontdiff(section[[1L]]) else section[[1L]]
+example_unit <- function(topic, page, whole_pages, batch) {
+  place <- match("\\examples", rd_tags(page))
+  if (is.na(place)) return(empty_unit(topic, "The topic has no examples."))
+  tags <- all_rd_tags(page[[place]])
+  if ("\\Sexpr" %in% tags) page <- whole_pages[[topic]]
+  section <- if ("UNKNOWN" %in% tags) without_dontdiff(page[[place]]) else page[[place]]
   withheld <- intersect(c("\\dontrun", if (!batch$donttest) "\\donttest"), tags)
   withheld <- if (length(withheld)) paste(withheld, collapse = " and ")
 

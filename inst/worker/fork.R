@@ -8,17 +8,32 @@ fork_child <- function() {
   if (warden > 0L) send("forked", warden = warden) else move_into(home)
 }
 
+# R loads each at its first use. The worker needs most, and the rest serve printing and data frames.
+common_functions <- c(
+  ".packages", ".POSIXct", ".rmpkg", "addTaskCallback", "aperm", "aperm.default", "apply",
+  "as.function", "as.function.default", "as.octmode", "body", "body<-", "dir.create", "dyn.unload",
+  "enquote", "Filter", "findRestart", "flush", "flush.connection", "geterrmessage",
+  "getTaskCallbackNames", "globalCallingHandlers", "iconv", "inherits", "intToUtf8", "is.primitive",
+  "isRestart", "loadedNamespaces", "lockBinding", "logical", "match.call", "Negate", "removeSource",
+  "rm", "RNGkind", "set.seed", "setwd", "simpleWarning", "sink", "sink.number", "stderr", "stdout",
+  "strtoi", "sys.call", "Sys.time", "tryInvokeRestart", "union", "utf8ToInt", "withRestarts",
+  "writeLines",
+  "..deparseOpts", ".deparseOpts", "[.data.frame", "[[.data.frame", "as.data.frame", "cat",
+  "data.frame", "deparse", "deparse1", "format.default", "order", "print", "print.default"
+)
+
 boot_template <- function() {
   boot()
   the$fork_library <- dyn.load(file.path(the$programs, "valpack-fork"))
-  # What R does once, and nearly every child would: loading its compiler and its font metrics.
+  # What R does once, and nearly every child would: loading functions and font metrics.
   as.list(asNamespace("compiler"), all.names = TRUE)
+  mget(common_functions, asNamespace("utils"), inherits = TRUE, ifnotfound = list(NULL))
   grDevices::pdf(NULL, encoding = "ISOLatin1")
+  graphics::par(no.readonly = TRUE)
   grDevices::dev.off()
   # Each child then makes its own.
   unlink(tempdir(), recursive = TRUE, expand = FALSE)
-  # Or else each child would soon collect the same garbage.
-  invisible(gc())
+  invisible()
 }
 
 move_into <- function(home) {

@@ -119,7 +119,9 @@ prepare_batch <- function(number, with_package) {
 }
 
 attach_package <- function() {
-  library(the$batch$package, lib.loc = dirname(the$batch$path), character.only = TRUE)
+  # Looking for masked names is half the work, and only gives messages.
+  folder <- dirname(the$batch$path)
+  library(the$batch$package, lib.loc = folder, character.only = TRUE, warn.conflicts = FALSE)
 }
 
 is_package_attached <- function() {

@@ -41,6 +41,10 @@ pub struct Launch {
 /// never stops printing cannot keep us from the clock.
 const READ_AT_ONCE: u64 = 1024 * 1024;
 
+/// Twice what R's start takes, so that a short run needs no garbage collection. In a fork, that
+/// would copy the whole heap, and after one in the template a fork would fill the gaps all over it.
+const ROOM_FOR_OBJECTS: &str = "--min-nsize=1400k";
+
 /// R flushes every scrap that it prints, and waking up for each would slow it down. After less than
 /// so many bytes, the output is left to gather for a millisecond.
 const TRICKLE: usize = 4096;
@@ -126,7 +130,7 @@ impl Child {
         }
         let warden = command
             .arg(&launch.r)
-            .args(["--vanilla", "--no-echo", "-f"])
+            .args(["--vanilla", "--no-echo", ROOM_FOR_OBJECTS, "-f"])
             .arg(home.path.join("script.R"))
             .current_dir(home.path.join("start"))
             .env("TMPDIR", home.path.join("tmp"))

@@ -44,12 +44,6 @@ package_weights <- function(packages, settings) {
   rlang::set_names(vapply(packages, weigh, 0), package_names(packages))
 }
 
-# A damaged index is for the package's own rows to report.
-help_topics <- function(path) {
-  index <- file.path(path, "help", "aliases.rds")
-  tryCatch(readRDS(index), condition = function(problem) character())
-}
-
 describe_share_of_run <- function(oq) {
   shard <- oq$session$shard
   if (is.null(shard)) return(NULL)

@@ -48,3 +48,9 @@ refuse_packages <- function(absent, known, libraries) {
     packages = absent
   )
 }
+
+# A damaged index is for the package's own rows to report.
+help_topics <- function(path) {
+  index <- file.path(path, "help", "aliases.rds")
+  tryCatch(readRDS(index), condition = function(problem) character())
+}

@@ -50,8 +50,7 @@ oq_trace <- function(packages, types = "examples", ..., reuse = NULL, dir = NULL
 }
 
 package_tables <- function(package, path, run, attempts) {
-  aliases <- file.path(path, "help", "aliases.rds")
-  topics <- if (file.exists(aliases)) readRDS(aliases) else character()
+  topics <- help_topics(path)
   public <- run$sites[[package]]$public
   exports <- public$name[public$kind == "export"]
 

@@ -45,3 +45,20 @@ growth("Megabytes of output, in lines of 50 bytes", c(12.5, 25, 50), identity, f
   seen <- valpack::R(for (index in seq_len(megabytes * 2e4)) cat(line, "\n", sep = ""))
   nchar(seen$sides$stdout, "bytes") / 1e6
 })
+
+quietly <- function(code) utils::capture.output(try(code, silent = TRUE))
+
+cat("\nSeconds for the comparers, by the length of the value or of the output\n")
+print(round(digits = 3L, vapply(c("1" = 1, "1e6" = 1e6, "1e7" = 1e7), function(size) {
+  numbers <- stats::runif(size)
+  nearly <- numbers + 1e-12
+  text <- list(stdout = strrep("x", size))
+  c(
+    "identical()" = seconds(E(numbers, P(numbers + 0))),
+    "within_tolerance()" = seconds(E(numbers, nearly, value_comparer = within_tolerance(1e-9))),
+    "ignore_differences()" = seconds(E(numbers, nearly, value_comparer = ignore_differences)),
+    "sides_similar()" = seconds(stopifnot(sides_similar(text, text))),
+    "effect_like()" = seconds(E(cat(text$stdout), P(stdout = effect_like(pattern = "x$")))),
+    "failstop()" = seconds(quietly(E(numbers, nearly, postprocessor = failstop)))
+  )
+}, double(6L))))

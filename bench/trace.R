@@ -51,6 +51,18 @@ for (record_tests in c(FALSE, TRUE)) {
   }
 }
 
+files <- vapply(programs$calls, function(code) {
+  writeLines(code, file <- tempfile(fileext = ".R"))
+  file
+}, "")
+for (size in c("small", "large")) {
+  race(
+    paste("file_coverage(), calls,", size),
+    valpack = function() valpack::file_coverage(files[["source"]], files[[size]]),
+    covr = function() covr::file_coverage(files[["source"]], files[[size]])
+  )
+}
+
 cat("\nA long trace\n")
 for (hits in c(2.5e6, 5e6, 1e7)) long_trace(hits)
 

@@ -8,24 +8,25 @@ list_examples <- function(batch) {
   if (!length(topics)) {
     return(list(units = list(empty_unit("(none)", "The package has no installed help topics."))))
   }
+  topics <- topics[seq_len(min(length(topics), batch$max_topics))]
   whole_pages <- new.env()
   lazyLoad(database, whole_pages)
   # Pages are read one at a time, where tools::Rd_db() would hold all of them at once. Half of the
-  # time would go into the environments that they refer to, which only macros need.
-  units <- lapply(topics[seq_len(min(length(topics), batch$max_topics))], function(topic) {
-    on.exit(rm(list = topic, envir = whole_pages))
-    key <- index$variables[[topic]]
-    page <- lazyLoadDBfetch(key, paste0(database, ".rdb"), index$compressed, function(id) emptyenv())
-    example_unit(topic, page, whole_pages, batch)
+  # time would go into the environments that they refer to, so those are left out.
+  pages <- paste0(database, ".rdb")
+  units <- Map(topics, index$variables[topics], f = function(topic, key) {
+    page <- lazyLoadDBfetch(key, pages, index$compressed, function(id) emptyenv())
+    example_unit(topic, page, whole_pages[[topic]], batch)
   })
-  list(units = units)
+  list(units = unname(units))
 }
 
-example_unit <- function(topic, page, whole_pages, batch) {
+# `whole_page` is evaluated only for macros, which need those environments.
+example_unit <- function(topic, page, whole_page, batch) {
   place <- match("\\examples", rd_tags(page))
   if (is.na(place)) return(empty_unit(topic, "The topic has no examples."))
   tags <- all_rd_tags(page[[place]])
-  if ("\\Sexpr" %in% tags) page <- whole_pages[[topic]]
+  if ("\\Sexpr" %in% tags) page <- whole_page
   section <- if ("UNKNOWN" %in% tags) without_dontdiff(page[[place]]) else page[[place]]
   withheld <- intersect(c("\\dontrun", if (!batch$donttest) "\\donttest"), tags)
   withheld <- if (length(withheld)) paste(withheld, collapse = " and ")

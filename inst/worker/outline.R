@@ -96,7 +96,7 @@ flags_of <- function(guard) {
   condition <- guard[[2L]][[3L]]
   flags <- all.vars(condition)
   is_plain <- all(all.names(condition) %in% c(flags, "(", "!", "&&", "||", "&", "|", "isTRUE"))
-  is_check <- any(vapply(last_steps(guard), is_call_of, NA, c(raising[-2L], quitting)))
+  is_check <- any(vapply(last_steps(guard), is_call_of, NA, halting))
   if (is_plain && !is_check && !all(vapply(as.list(guard)[-(1:2)], is_inert, NA))) flags
 }
 
@@ -142,7 +142,7 @@ survey_if <- function(code, found, is_printed) {
   branches <- lapply(1:2, function(side) {
     branch <- survey(bodies[[side]], found, is_printed)
     # `if (wrong) stop()` is a check that passed, not code that was left out.
-    is_check <- all(vapply(last_steps(bodies[[side]]), is_call_of, NA, c(raising[-2L], quitting)))
+    is_check <- all(vapply(last_steps(bodies[[side]]), is_call_of, NA, halting))
     if (is_check && side != available) list(works = FALSE, can_work = FALSE) else branch
   })
   can_work <- vapply(branches, `[[`, NA, "can_work")

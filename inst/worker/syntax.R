@@ -9,8 +9,10 @@ probes <- c(
   package_probes, "interactive", "is_interactive", "capabilities", "Sys.which", "Sys.info",
   ".Platform"
 )
-raising <- c("stop", "stopifnot", "abort", "cli_abort", "throw", "stopf")
+always_raising <- c("stop", "abort", "cli_abort", "throw", "stopf")
+raising <- c(always_raising, "stopifnot")
 quitting <- c("q", "quit")
+halting <- c(always_raising, quitting)
 
 # Calls that set the scene or print a notice. They exercise no package.
 inert <- c(

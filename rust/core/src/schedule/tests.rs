@@ -123,6 +123,19 @@ fn second_attempts_have_a_budget_of_their_own() {
 }
 
 #[test]
+fn a_package_that_is_slow_to_load_starts_before_one_with_more_code() {
+    let mut queue = Queue::new(0..2, Limits { timeout: None, unit_timeout: None });
+    for (batch, size, imports) in [(0, 2000, 0), (1, 100, 3)] {
+        let content = Content::Code(Code { size, ..Code::default() });
+        let units = vec![Unit { name: "a".into(), content }];
+        queue.take_listing();
+        let listing = Listing { units, imports, ..Listing::default() };
+        queue.listed(batch, Some(listing), &BatchRecord::default());
+    }
+    assert!(matches!(queue.take_lane(Duration::ZERO), Some(Task::Lane(1, ..))));
+}
+
+#[test]
 fn a_long_batch_is_shared_among_the_cores() {
     let run = simulate(&[Model::Passes; 400], 4, None);
     assert_eq!(run.attempts, 400);

@@ -13,7 +13,8 @@
 #'   it did not run. Expectations are paired by their code and description, and then by order.
 #' * `packages`: `package`, the `change`, and the `old` and the `new` version. A change is
 #'   `"version"`, `"files"` (the same version with another fingerprint), `"added"` or `"removed"`.
-#'   Dependencies are included.
+#'   Dependencies are included. The last two say that only one of the runs used the package, and
+#'   not whether it was installed.
 #' * `environment`: the `field` of the session, and its `old` and `new` value.
 #' @export
 #' @examples
@@ -127,6 +128,7 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
     section("packages", printable(
       sprintf("%s (%s): %s", x$packages$package, x$packages$change, old_to_new(x$packages))
     )),
+    explain_package_changes(x$packages),
     section("environment", printable(describe_changes(x$environment)))
   )
 }
@@ -134,6 +136,11 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
 changes_for_the_worse <- c("newly failing", "no longer executed", "no longer judged")
 
 old_to_new <- function(rows) {
-  or_absent <- function(value) ifelse(is.na(value), "absent", value)
-  sprintf("%s -> %s", or_absent(rows$old), or_absent(rows$new))
+  shown <- function(value) ifelse(is.na(value), "not in the record", value)
+  sprintf("%s -> %s", shown(rows$old), shown(rows$new))
+}
+
+explain_package_changes <- function(packages) {
+  if (!any(packages$change %in% c("added", "removed"))) return(NULL)
+  "A record names only the packages that its run used. Others may have been installed."
 }

@@ -28,7 +28,7 @@ knit_print.valpack_comparison <- function(x, ...) { # nolint: object_name_linter
     titled("Units", markdown_table(x$units[names(x$units) != "message"])),
     titled("New errors", markdown_messages(x$units[x$units$change == "newly failing", ])),
     titled("Labels of expectations", markdown_table(x$labels)),
-    titled("Packages", markdown_table(x$packages)),
+    titled("Packages", c(markdown_table(x$packages), explain_package_changes(x$packages))),
     titled("Environment", markdown_table(x$environment))
   )
 }

@@ -20,7 +20,8 @@ latest \code{message}. A change is \code{"newly failing"} (also for a unit that 
 it did not run. Expectations are paired by their code and description, and then by order.
 \item \code{packages}: \code{package}, the \code{change}, and the \code{old} and the \code{new} version. A change is
 \code{"version"}, \code{"files"} (the same version with another fingerprint), \code{"added"} or \code{"removed"}.
-Dependencies are included.
+Dependencies are included. The last two say that only one of the runs used the package, and
+not whether it was installed.
 \item \code{environment}: the \code{field} of the session, and its \code{old} and \code{new} value.
 }
 }

@@ -23,3 +23,11 @@ test_that("a comparison names what changed in units, packages and environment", 
   expect_match(knitr::knit_print(comparison), "| breaks | newly failing | pass |", fixed = TRUE)
   expect_output(print(oq_compare(new, new)), "No unit changed")
 })
+
+test_that("a package that a run did not use is not said to be uninstalled", {
+  lib <- install_package("uses", list(a = "twice(1)", b = "whisker::whisker.escape('<')"))
+  comparison <- oq_compare(record("uses", lib), record("uses", lib, max_topics = 1))
+  expect_output(print(comparison), "whisker \\(removed\\): [0-9.-]+ -> not in the record")
+  expect_output(print(comparison), "Others may have been installed")
+  expect_match(knitr::knit_print(comparison), "Others may have been installed")
+})

@@ -35,12 +35,16 @@ race_set <- function(title, packages) {
 }
 
 race_set("Examples of 30 packages", benchmark_packages)
-race_set("Examples of 20 small packages", readLines("bench/small-packages.txt"))
 race(
   "Examples of nlme",
   valpack = function() without_trouble("nlme"),
   peer = function() peer("nlme")
 )
+
+# A second's work varies by more than a tenth from one round to the next.
+rounds <- 5L * rounds
+race_set("Examples of 20 small packages", readLines("bench/small-packages.txt"))
+race_set("Examples of 20 other small packages", readLines("bench/other-small-packages.txt"))
 race(
   "Examples of whisker",
   valpack = function() without_trouble("whisker"),

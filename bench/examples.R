@@ -16,7 +16,7 @@ without_trouble <- function(packages) {
 }
 
 race_set <- function(title, packages) {
-  own_times <- processor_times <- NULL
+  own_times <- own_times_in_pairs <- processor_times <- NULL
   medians <- race(
     title,
     valpack = function() {
@@ -25,13 +25,16 @@ race_set <- function(title, packages) {
     },
     "peer, in a loop" = function() own_times <<- c(own_times, sum(vapply(packages, peer, 0))),
     "peer, mclapply" = function() {
-      parallel::mclapply(packages, peer, mc.cores = 2L, mc.preschedule = FALSE)
+      times <- parallel::mclapply(packages, peer, mc.cores = 2L, mc.preschedule = FALSE)
+      own_times_in_pairs <<- c(own_times_in_pairs, sum(unlist(times)))
     }
   )
   limit <- stats::median(own_times) / 2
   share <- 100 * limit / medians[[1L]]
   cat(sprintf("  The limit is %.2f s, and valpack reaches %.0f%%.\n", limit, share))
-  cat(sprintf("  It used %.2f s of processor time.\n", stats::median(processor_times)))
+  slowing <- 100 * (stats::median(own_times_in_pairs / own_times) - 1)
+  cat(sprintf("  The packages' own time is %.0f%% longer when both cores are busy.\n", slowing))
+  cat(sprintf("  valpack used %.2f s of processor time.\n", stats::median(processor_times)))
 }
 
 race_set("Examples of 30 packages", benchmark_packages)

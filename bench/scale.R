@@ -32,7 +32,6 @@ synthetic_library <- function(packages, topics) {
 cut_short <- function(dir) {
   journal <- file.path(dir, "journal.jsonl")
   stopifnot(system2("sed", c("-i", "'$d'", shQuote(journal))) == 0L)
-  dir
 }
 
 # For a new process, so that the peak is this size's own.

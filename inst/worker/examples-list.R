@@ -9,8 +9,8 @@ list_examples <- function(batch) {
     return(list(units = list(empty_unit("(none)", "The package has no installed help topics."))))
   }
   topics <- topics[seq_len(min(length(topics), batch$max_topics))]
-  whole_pages <- new.env()
-  lazyLoad(database, whole_pages)
+  # Few packages need them, and this reads the index again.
+  delayedAssign("whole_pages", lazy_pages(database))
   # Pages are read one at a time, where tools::Rd_db() would hold all of them at once. Half of the
   # time would go into the environments that they refer to, so those are left out.
   pages <- paste0(database, ".rdb")
@@ -19,6 +19,12 @@ list_examples <- function(batch) {
     example_unit(topic, page, whole_pages[[topic]], batch)
   })
   list(units = unname(units))
+}
+
+lazy_pages <- function(database) {
+  pages <- new.env()
+  lazyLoad(database, pages)
+  pages
 }
 
 # `whole_page` is evaluated only for macros, which need those environments.

@@ -120,7 +120,8 @@ impl Inventory {
 
     /// How many packages have to be loaded with this one, other than R's own.
     pub fn count_imports(&self, package: &str) -> usize {
-        let all = closure([Dependency::Package(package.into())], |one| self.requires(one));
+        let requires = |one: &Dependency| self.identify(one).unwrap_or_default().requires;
+        let all = closure([Dependency::Package(package.into())], requires);
         let imports = all.iter().filter_map(|one| self.identify(one));
         imports.filter(|one| one.origin.as_deref() != Some("base")).count().saturating_sub(1)
     }

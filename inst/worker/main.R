@@ -46,6 +46,7 @@ serve <- function() {
     switch(command$verb,
       list = own_work(list_batch(numbers)),
       compare = own_work(compare_output(numbers[[1L]], numbers[[2L]], numbers[[3L]])),
+      ping = own_work(send("pong")),
       fork = own_work(fork_child()),
       prepare = own_work(prepare_batch(numbers, with_package = FALSE)),
       attach = own_work(prepare_batch(numbers, with_package = TRUE)),

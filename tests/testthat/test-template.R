@@ -31,3 +31,14 @@ test_that("losing the template is no failure, and the later units still run", {
   oq <- record_tests(list(a.R = kill_template, b.R = "stopifnot(cases::twice(1) == 2)"))
   expect_equal(oq$results$status, c("harness", "pass"))
 })
+
+test_that("a package's time budget does not pay for a slow start of the template", {
+  skip_on_os("mac")
+  skip_if_not(grepl("bash", readLines(file.path(R.home("bin"), "R"), n = 1L)))
+  lib <- install_package("cases", list(a = "twice(1)"))
+  mark <- withr::local_tempfile()
+  delay <- sprintf('[[ "$VALPACK_HOME" != */template ]] || { touch "%s"; sleep 3; }', mark)
+  withr::local_envvar(BASH_ENV = withr::local_tempfile(lines = delay))
+  expect_equal(record("cases", lib, timeout = 2)$results$status, "pass")
+  expect_true(file.exists(mark))
+})

@@ -49,6 +49,7 @@ pub fn ask(
                 listing = Some(units);
                 break Ending::Reported;
             }
+            Ok(Some(Event::Report(Report::Pong))) => break Ending::Reported,
             Ok(Some(Event::Report(Report::Forked { warden }))) => {
                 forked = Some(warden);
                 break Ending::Reported;

@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::digest;
 use crate::request::Request;
+use crate::{digest, parallel};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -127,9 +127,9 @@ impl Inventory {
     }
 
     /// The packages that are no longer as they were identified. Only suspects are hashed again.
-    pub fn changed_packages(&self) -> Vec<String> {
+    pub fn changed_packages(&self, jobs: usize) -> Vec<String> {
         let sightings = self.sightings.lock();
-        let changed = sightings.iter().filter_map(|(dependency, then)| {
+        let changed = parallel::map(&Vec::from_iter(&*sightings), jobs, |&(dependency, then)| {
             let Dependency::Package(name) = dependency else { return None };
             let is_same = match (self.locate(dependency), then.get()?) {
                 (Some(path), Some(then)) if path == then.identity.path => {
@@ -139,7 +139,7 @@ impl Inventory {
             };
             (!is_same).then(|| name.clone())
         });
-        changed.collect()
+        changed.into_iter().flatten().collect()
     }
 
     /// A package's own compiled code is covered by the package's fingerprint.

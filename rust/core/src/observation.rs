@@ -16,6 +16,8 @@ pub enum Report {
     Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
     Exiting(Box<Account>),
+    /// The template has finished its start.
+    Pong,
     /// The template has made a child, whose warden has this process id.
     Forked {
         warden: u32,

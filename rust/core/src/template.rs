@@ -11,8 +11,11 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::child::{Child, Home, Launch, Purpose};
-use crate::dialogue::ask;
-use crate::run::Flow;
+use crate::dialogue::{Answer, ask};
+use crate::observation::Ending;
+use crate::run::{Flow, Shared};
+
+const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 /// A fork's warden: its process id, and the lifeline to it.
 pub type Warden = (u32, UnixStream);
@@ -29,22 +32,34 @@ impl Template {
         Self(Mutex::new(cfg!(target_os = "linux").then(spawn).and_then(Result::ok)))
     }
 
-    /// `expired` is as for [`ask`].
-    pub fn fork(
-        &self,
-        home: &Home,
-        expired: impl FnMut(Duration) -> Flow<Option<String>>,
-    ) -> Flow<Option<Warden>> {
+    /// Returns once R has started, or has failed to, or is no longer needed.
+    pub fn await_start(&self, run: &Shared) -> Flow<()> {
+        let mut guard = self.0.lock();
+        let Some(template) = guard.as_mut() else { return Ok(()) };
+        if ask_in_time(template, "ping", run)?.seen.ending != Ending::Reported {
+            *guard = None;
+        }
+        Ok(())
+    }
+
+    pub fn fork(&self, home: &Home, run: &Shared) -> Flow<Option<Warden>> {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(None) };
         let Ok(listener) = point_to(&home.path, template) else { return Ok(None) };
-        let answer = ask(template, "fork", expired);
+        let answer = ask_in_time(template, "fork", run);
         let warden = answer.as_ref().ok().and_then(|answer| answer.forked);
         if warden.is_none() {
             *guard = None;
         }
         answer.map(|_| warden.and_then(|pid| Some((pid, listener.accept().ok()?.0))))
     }
+}
+
+fn ask_in_time(template: &mut Child, command: &str, run: &Shared) -> Flow<Answer> {
+    ask(template, command, |elapsed| {
+        run.go_on()?;
+        Ok((elapsed > TIME_TO_ANSWER || !run.has_work()).then(String::new))
+    })
 }
 
 /// Shows the template the home of its next fork, and listens there for the warden.

@@ -4,13 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::child::{Child, Home, Purpose};
-use crate::dialogue::exceeded;
 use crate::error::{AtPath, Error, Result};
 use crate::run::{Flow, Shared};
 use crate::template::Template;
-
-/// In seconds. It includes the template's own start.
-const TIME_TO_FORK: f64 = 60.0;
 
 /// With less room than this in the scratch folder, a failure may be the disk's.
 const LEAST_FREE_BYTES: u128 = 1024 * 1024;
@@ -38,9 +34,7 @@ impl<'a> Workplace<'a> {
     /// A child for the package's code, in the working folder of the present lane.
     pub fn runner(&mut self) -> Flow<Child> {
         let home = self.new_home(Purpose::Running)?;
-        let expired =
-            |elapsed| self.run.go_on().map(|()| exceeded(Some(TIME_TO_FORK), elapsed, ""));
-        match self.template.fork(&home, expired)? {
+        match self.template.fork(&home, self.run)? {
             Some((warden, lifeline)) => Ok(Child::under(warden, lifeline, home)),
             None => self.or_fail(Child::spawn(&self.run.launch, Purpose::Running, home)),
         }

@@ -150,14 +150,19 @@ fn execute(run: &Shared, template: Option<Template>) -> Flow<()> {
     let template = template.unwrap_or_else(|| Template::start(&run.launch));
     // The spare threads only get the cores of children that are asleep.
     let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
-    parallel::map(&slots, slots.len(), |&slot| {
-        unless_panicking(run, || Executor::new(run, &template, slot).work());
+    std::thread::scope(|scope| {
+        // No package's budget pays for this wait, and by its end more of the sizes are known.
+        let open = || template.await_start(run).map(|()| run.allow_lanes());
+        scope.spawn(move || unless_panicking(run, open));
+        parallel::map(&slots, slots.len(), |&slot| {
+            unless_panicking(run, || Executor::new(run, &template, slot).work());
+        });
     });
     run.go_on()
 }
 
 fn conclude(run: &Shared, is_whole: bool) -> Flow<()> {
-    let changed = run.inventory.changed_packages();
+    let changed = run.inventory.changed_packages(run.launch.jobs);
     changed.into_iter().try_for_each(|package| run.append(Entry::Changed { package }))?;
     if is_whole { run.set_complete() } else { Ok(()) }
 }

@@ -53,6 +53,7 @@ struct State {
     uses: HashMap<BatchId, BTreeSet<Dependency>>,
     /// The threads that have a task, and whose child is not asleep.
     busy: HashSet<usize>,
+    allows_lanes: bool,
     is_complete: bool,
     stopping: bool,
     failure: Option<Error>,
@@ -75,6 +76,7 @@ impl Shared {
             identified: HashSet::new(),
             uses: HashMap::new(),
             busy: HashSet::new(),
+            allows_lanes: false,
             is_complete: false,
             stopping: false,
             failure: None,
@@ -174,7 +176,7 @@ impl Shared {
         state.busy.remove(&slot);
         while !state.stopping && !state.queue.is_done() {
             let has_core = state.busy.len() < self.launch.jobs;
-            if let Some(task) = has_core.then(|| self.next_task(&mut state.queue, slot)).flatten() {
+            if let Some(task) = has_core.then(|| self.next_task(&mut state, slot)).flatten() {
                 state.busy.insert(slot);
                 return Some(task);
             }
@@ -185,10 +187,20 @@ impl Shared {
     }
 
     /// One core is not for listing. The template starts on it, and then the first units.
-    fn next_task(&self, queue: &mut Queue, slot: usize) -> Option<Task> {
+    fn next_task(
+        &self,
+        State { queue, allows_lanes, .. }: &mut State,
+        slot: usize,
+    ) -> Option<Task> {
         let lists = slot == 0 || slot + 1 < self.launch.jobs;
         let listing = lists.then(|| queue.take_listing()).flatten();
-        listing.or_else(|| queue.take_lane(self.epoch.elapsed()))
+        listing.or_else(|| allows_lanes.then(|| queue.take_lane(self.epoch.elapsed()))?)
+    }
+
+    /// Until this is called, the only tasks are listings.
+    pub fn allow_lanes(&self) {
+        self.state.lock().allows_lanes = true;
+        self.changed.notify_all();
     }
 
     pub fn has_work(&self) -> bool {

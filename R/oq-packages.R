@@ -49,8 +49,13 @@ refuse_packages <- function(absent, known, libraries) {
   )
 }
 
-# A damaged index is for the package's own rows to report.
+# A package can be installed without help.
 help_topics <- function(path) {
   index <- file.path(path, "help", "aliases.rds")
-  tryCatch(readRDS(index), condition = function(problem) character())
+  if (!file.exists(index)) return(character())
+  tryCatch(readRDS(index), condition = function(problem) {
+    message <- "{.path {index}} is damaged, so the topics of {basename(path)} are unknown."
+    cli::cli_warn(message, class = "valpack_warning_damaged")
+    character()
+  })
 }

@@ -36,7 +36,10 @@ growth("Results gathered by run_expectations()", counts, write_expectations, fun
 })
 
 growth("Results recorded by oq_record()", counts, write_expectations, function(folder) {
-  oq <- valpack::oq_record("stats", types = "expectations", expectations = folder, dir = tempfile())
+  oq <- valpack::oq_record(
+    "stats",
+    types = "expectations", expectations = folder, jobs = 2, dir = tempfile()
+  )
   sum(oq$cases$status == "pass")
 })
 

@@ -13,6 +13,19 @@ test_that("calls are direct if the unit made them, also through lapply() and laz
   expect_equal(trace$functions$note[[1L]], "It is not a function.")
 })
 
+test_that("a damaged index of topics is reported, and the calls are still counted", {
+  lib <- install_package("cases", list(twice = "twice(1)"))
+  index <- file.path(lib, "cases", "help", "aliases.rds")
+  writeLines("damaged", index)
+  expect_warning(
+    trace <- oq_trace("cases", lib.loc = lib, quiet = TRUE), "aliases.rds",
+    class = "valpack_warning_damaged"
+  )
+  expect_equal(as.list(trace$hits[c("topic", "calls")]), list(topic = NA_character_, calls = 1))
+  unlink(index)
+  expect_silent(oq_trace("cases", lib.loc = lib, quiet = TRUE))
+})
+
 test_that("compiled functions look and act the same, in packages that are loaded from the start", {
   oq <- record(c("whisker", "stats"), max_topics = 6)
   trace <- oq_trace(c("whisker", "stats"), max_topics = 6, reuse = oq, quiet = TRUE)

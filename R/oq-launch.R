@@ -47,10 +47,6 @@ child_environment <- function(settings) {
     R_PDFVIEWER = "false",
     PAGER = "cat",
     LANGUAGE = "en",
-    # Huge pages spare R most of its page faults. A colon in the first would make glibc split it
-    # in place, and break programs that read /proc/self/environ.
-    GLIBC_TUNABLES = Sys.getenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),
-    MALLOC_TOP_PAD_ = Sys.getenv("MALLOC_TOP_PAD_", "33554432"),
     rlang::set_names(sub(".*=", "", locale), sub("=.*", "", locale))
   )
   kept <- "_R_CHECK_LIMIT_CORES_"

@@ -68,10 +68,7 @@ fn split_from_warden(warden: &Path, lifeline: UnixStream, script: RawFd) -> io::
     // SAFETY: a fork has one thread.
     if let ForkResult::Parent { child } = unsafe { fork() }? {
         let adopt = ["--adopt", &child.to_string()];
-        let mut warden = Command::new(warden);
-        // Clearing huge pages would only slow its start.
-        warden.env_remove("GLIBC_TUNABLES");
-        return Err(warden.args(adopt).stdin(OwnedFd::from(lifeline)).exec());
+        return Err(Command::new(warden).args(adopt).stdin(OwnedFd::from(lifeline)).exec());
     }
     setsid()?;
     Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)

@@ -189,9 +189,10 @@ impl Shared {
     /// One core is not for listing. The template starts on it, and then the first units.
     fn next_task(&self, state: &mut State, slot: usize) -> Option<Task> {
         let lists = slot == 0 || slot + 1 < self.launch.jobs;
-        let listing = lists.then(|| state.queue.take_listing()).flatten();
-        listing
-            .or_else(|| state.allows_lanes.then(|| state.queue.take_lane(self.epoch.elapsed()))?)
+        match lists.then(|| state.queue.take_listing()).flatten() {
+            None if state.allows_lanes => state.queue.take_lane(self.epoch.elapsed()),
+            listing => listing,
+        }
     }
 
     /// Until this is called, the only tasks are listings.

@@ -45,7 +45,7 @@ send_next <- function(post) {
   package <- assignment$package
   work <- bquote(
     loadNamespace("valpack", lib.loc = c(.(post$libraries), .libPaths()))$serve_assignment(
-      .(assignment$parcel), .(post$terms)
+      .(assignment$shipment), .(post$terms)
     )
   )
   if (!post$quiet) cli::cli_alert_info("Sending {package} to a worker")

@@ -26,7 +26,7 @@ run_assignment <- function(assignment, terms) {
   was_interrupted <- tryCatch(wait_unless_recalled(run, terms), interrupt = function(signal) TRUE)
   engine(rs_run_close, run)
   list(
-    parcel = engine(rs_pack_results, dir),
+    shipment = engine(rs_pack_results, dir),
     has_callers_interrupt = isTRUE(was_interrupted) && identical(this_process(), terms$caller)
   )
 }

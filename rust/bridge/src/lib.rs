@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use extendr_api::prelude::*;
-use valpack_core::{Error, Record, Run, Tables};
+use valpack_core::{Error, Run, Tables, read_record};
 
 use convert::{columns, from_r, to_r};
 
@@ -73,7 +73,7 @@ fn rs_run_close(run: Robj) -> List {
 #[extendr]
 fn rs_read_record(dir: Robj) -> List {
     answer(|| {
-        let record = Record::read(&path(&dir)?)?;
+        let record = read_record(&path(&dir)?)?;
         let tables = Tables::of(&record);
         Ok(list!(
             details = columns(&tables.details)?,
@@ -94,7 +94,7 @@ fn rs_read_record(dir: Robj) -> List {
 
 #[extendr]
 fn rs_read_request(dir: Robj) -> List {
-    answer(|| to_r(&Record::read(&path(&dir)?)?.request))
+    answer(|| to_r(&read_record(&path(&dir)?)?.request))
 }
 
 #[extendr]

@@ -7,47 +7,33 @@
 //! ```
 
 mod bundle;
-mod child;
-mod dialogue;
 mod digest;
 mod error;
-mod executor;
-mod inventory;
-mod journal;
+mod host;
 mod judge;
-mod listing;
-mod log;
-mod merge;
-mod observation;
+mod library;
+mod model;
 mod parallel;
-mod parcel;
-mod procfs;
-mod record;
-mod request;
-mod reuse;
+mod process;
+mod qualify;
 mod run;
 mod schedule;
 mod shell;
-mod sources;
-mod tables;
-mod template;
+mod store;
 mod trace;
-mod transfer;
-mod verdict;
-mod workplace;
 
 pub use bundle::{verify_bundle, write_bundle};
 pub use digest::of_folders as folders_digest;
 pub use error::{Error, Result};
-pub use journal::{inspect_run, remove_run};
-pub use merge::merge_runs;
+pub use library::sources::{source_digest, unpack_tests};
+pub use model::{Record, Tables};
 pub use parallel::cores;
-pub use parcel::{pack_results, unpack_assignment};
-pub use record::Record;
 pub use run::Run;
 pub use shell::parse_command_line;
-pub use sources::{source_digest, unpack_tests};
-pub use tables::Tables;
+pub use store::merge::merge_runs;
+pub use store::read_record;
+pub use store::runs::{inspect_run, remove_run};
+pub use store::shipment::{pack_results, unpack_assignment};
 pub use trace::Trace;
 
 /// Property tests use one fixed seed, so that a failure recurs.

@@ -6,8 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::internal;
 use crate::error::Result;
-use crate::record::Record;
-use crate::tables::Tables;
+use crate::model::{Record, Tables};
 
 pub type File = (&'static str, Vec<u8>);
 

@@ -16,9 +16,8 @@ use serde_json::Value;
 pub use trace::TraceTables;
 
 use crate::error::{AtPath, Error, Result};
-use crate::journal::{self, JOURNAL};
-use crate::record::Record;
-use crate::tables::Tables;
+use crate::model::{JOURNAL, Record, Tables};
+use crate::store::{journal, read_record};
 use crate::{digest, parallel};
 
 /// Raise this with any change to the bytes of `exports`, and keep a way to check the older ones.
@@ -110,7 +109,7 @@ fn disagreements(path: &Path) -> Result<Vec<String>> {
     if format > FORMAT {
         return Err(Error::NewerFormat { path: path.into(), found: format, known: FORMAT });
     }
-    let record = Record::read(path)?;
+    let record = read_record(path)?;
     let exports = exports::all(&record, &Tables::of(&record))?;
     let differing = exports.iter().filter(|(name, bytes)| read(name).as_ref() != Some(bytes));
     let differing = differing.map(|(name, _)| format!("disagrees with {JOURNAL}: {name}"));

@@ -11,9 +11,7 @@ use serde_json::{Value, json};
 use super::exports::{self, File};
 use super::{TraceTables, internal};
 use crate::error::Result;
-use crate::record::Record;
-use crate::tables::{CaseRow, Detail, Tables};
-use crate::verdict::{Counts, Status};
+use crate::model::{CaseRow, Counts, Detail, Record, Status, Tables};
 
 pub const FILES: [&str; 2] = ["report.html", "junit.xml"];
 

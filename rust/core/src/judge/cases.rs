@@ -1,8 +1,7 @@
 //! Judges the tests inside a file by their framework's results, and the file by its tests.
 
 use super::{among, cause};
-use crate::observation::{Problem, ProblemKind, SeenCase};
-use crate::verdict::{Case, Expectation, Reason, Status, Verdict};
+use crate::model::{Case, Expectation, Problem, ProblemKind, Reason, SeenCase, Status, Verdict};
 
 /// A file's message quotes this many of its problems.
 const QUOTED: usize = 3;

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::among;
-use crate::observation::{Account, SeenError};
-use crate::verdict::{Reason, Verdict};
+use crate::model::{Account, Reason, SeenError, Verdict};
 
 pub fn of_error(
     error: &SeenError,

@@ -1,9 +1,7 @@
 //! Judges code that ran to its end by what its guards let through.
 
 use super::{among, cause};
-use crate::listing::{Code, Guard};
-use crate::observation::Account;
-use crate::verdict::{Reason, Verdict};
+use crate::model::{Account, Code, Guard, Reason, Verdict};
 
 pub fn reached_end(code: &Code, absent: &[String], account: &Account) -> Verdict {
     let mut worked = code.works;

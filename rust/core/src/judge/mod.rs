@@ -9,9 +9,7 @@ mod tests;
 use nix::sys::signal::Signal;
 
 use self::guards::reached_end;
-use crate::listing::{Code, Content};
-use crate::observation::{Ending, Observation};
-use crate::verdict::{Case, Reason, Status, Verdict};
+use crate::model::{Case, Code, Content, Ending, Observation, Reason, Status, Verdict};
 
 /// The verdict of one attempt at a unit, and those of the tests in it. `absent` holds the absent
 /// suggested packages.

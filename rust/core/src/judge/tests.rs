@@ -1,8 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::listing::{Branch, Guard};
-use crate::observation::{Account, Problem, ProblemKind, SeenCase, SeenError};
+use crate::model::{Account, Branch, Guard, Problem, ProblemKind, SeenCase, SeenError};
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| item.to_string()).collect()

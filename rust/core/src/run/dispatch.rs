@@ -1,22 +1,21 @@
-//! A run whose packages are executed elsewhere. R carries the parcels to the workers and back.
+//! A run whose packages are executed elsewhere. R carries the shipments to the workers and back.
 
 use std::collections::BTreeSet;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::{Flow, Shared, TICK};
+use super::Shared;
 use crate::error::{Error, Result};
-use crate::inventory::difference;
-use crate::journal::{self, Entry};
-use crate::parcel::Parcel;
-use crate::record::{Record, is_log_path};
-use crate::verdict::{Reason, Verdict};
+use crate::model::{Entry, Reason, Record, Verdict, difference, is_log_path};
+use crate::process::{Flow, TICK};
+use crate::store::shipment::Shipment;
+use crate::store::{logs, read_record};
 
 #[derive(Debug, Serialize)]
 pub struct Assignment {
     pub package: String,
-    pub parcel: String,
+    pub shipment: String,
 }
 
 #[derive(Default)]
@@ -36,7 +35,7 @@ struct Desk {
 pub enum Reply {
     Results {
         host: String,
-        parcel: String,
+        shipment: String,
     },
     /// The worker found that it differs from the plan, and ran nothing.
     Refusal {
@@ -58,7 +57,7 @@ pub struct Receipt {
 impl Dispatch {
     /// Offers each unfinished package, and waits for the answers. Returns whether all got finished.
     pub fn conduct(&self, run: &Shared) -> Flow<bool> {
-        let unsent = run.or_fail(Record::read(&run.dir).and_then(|record| assignments(&record)))?;
+        let unsent = run.or_fail(read_record(&run.dir).and_then(|record| assignments(&record)))?;
         let awaited = unsent.iter().map(|one| one.package.clone()).collect();
         *self.0.lock() = Desk { unsent, awaited, has_setbacks: false };
         // R may fork its workers, and a fork must not inherit a thread that is parked.
@@ -78,8 +77,8 @@ impl Dispatch {
         let unknown = || Error::Internal(format!("{package} is not part of the run."));
         let place = run.or_fail(run.request.find_package(package).ok_or_else(unknown))?;
         let setback = match reply {
-            Reply::Results { host, parcel } => match renumbered(run, place, parcel) {
-                Ok(parcel) => take_in(run, host, parcel)?,
+            Reply::Results { host, shipment } => match renumbered(run, place, shipment) {
+                Ok(shipment) => take_in(run, host, shipment)?,
                 Err(error) => Some(lost(&error.to_string())),
             },
             Reply::Refusal { host, differences } => Some(refused(host, differences)),
@@ -108,16 +107,16 @@ fn refused(host: &str, differences: &str) -> Verdict {
 }
 
 /// Records a worker's results, unless they are refused. Returns why any unit is left unfinished.
-fn take_in(run: &Shared, host: &str, parcel: Parcel) -> Flow<Option<Verdict>> {
-    let differences = differences(run, &parcel.entries);
+fn take_in(run: &Shared, host: &str, shipment: Shipment) -> Flow<Option<Verdict>> {
+    let differences = differences(run, &shipment.entries);
     if !differences.is_empty() {
         return Ok(Some(refused(host, &Error::Changed(differences).to_string())));
     }
-    for (log, text) in &parcel.logs {
-        run.or_fail(journal::put_log(&run.dir, log, text.as_bytes()))?;
+    for (log, text) in &shipment.logs {
+        run.or_fail(logs::put_log(&run.dir, log, text.as_bytes()))?;
     }
     let mut is_finished = false;
-    for entry in parcel.entries {
+    for entry in shipment.entries {
         match entry {
             Entry::Identified { dependency, .. } => run.record_identity(&dependency)?,
             Entry::Closed { interrupted, .. } => is_finished = !interrupted,
@@ -137,27 +136,27 @@ fn assignments(record: &Record) -> Result<Vec<Assignment>> {
         .map(|(place, package)| {
             Ok(Assignment {
                 package: package.name.clone(),
-                parcel: Parcel::assignment(record, place).to_text()?,
+                shipment: Shipment::assignment(record, place).to_text()?,
             })
         })
         .collect()
 }
 
 /// A worker's results, with this run's numbers for their batches.
-fn renumbered(run: &Shared, place: usize, results: &str) -> Result<Parcel> {
+fn renumbered(run: &Shared, place: usize, results: &str) -> Result<Shipment> {
     let package = &run.request.packages[place].name;
     let stray =
         || Error::Internal(format!("the results that came back are not those of {package}."));
-    let mut parcel = Parcel::from_text(results)?;
-    if parcel.request.find_package(package).is_none()
-        || !parcel.logs.keys().all(|log| is_log_path(log))
+    let mut shipment = Shipment::from_text(results)?;
+    if shipment.request.find_package(package).is_none()
+        || !shipment.logs.keys().all(|log| is_log_path(log))
     {
         return Err(stray());
     }
-    for batch in parcel.entries.iter_mut().filter_map(Entry::batch_mut) {
+    for batch in shipment.entries.iter_mut().filter_map(Entry::batch_mut) {
         *batch = run.request.batches_of(place).nth(*batch).ok_or_else(stray)?;
     }
-    Ok(parcel)
+    Ok(shipment)
 }
 
 /// The worker has checked what the assignment named. This covers what its units went on to load.

@@ -2,6 +2,8 @@
 //! execute the rest, and check that nothing changed meanwhile.
 
 mod dispatch;
+mod executor;
+mod job;
 mod shared;
 
 use std::collections::BTreeSet;
@@ -12,17 +14,15 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use dispatch::{Assignment, Dispatch, Receipt, Reply};
-pub use shared::{Flow, Progress, Shared, TICK};
+use executor::Executor;
+use shared::{Progress, Shared};
 
-use crate::child::Launch;
 use crate::error::{Error, Result};
-use crate::executor::Executor;
-use crate::inventory::{Dependency, closure, difference};
-use crate::journal::{self, Entry, Journal};
-use crate::record::Record;
-use crate::request::Request;
-use crate::template::Template;
-use crate::{parallel, reuse};
+use crate::model::{Dependency, Entry, Record, Request, closure, difference};
+use crate::process::{Flow, Launch, Template};
+use crate::qualify::reuse;
+use crate::store::{Journal, read_record, transfer};
+use crate::{host, parallel};
 
 pub struct Run {
     shared: Arc<Shared>,
@@ -56,14 +56,14 @@ impl Run {
         engine: Engine,
         reuse: Option<&Path>,
     ) -> Result<Self> {
-        let basis = reuse.map(Record::read).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
-        let journal = Journal::create(dir, &request, journal::now())?;
+        let basis = reuse.map(read_record).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
+        let journal = Journal::create(dir, &request, host::now())?;
         Self::spawn(Shared::new(dir, request, launch, journal), engine, basis)
     }
 
     pub fn resume(dir: &Path, launch: Launch, engine: Engine) -> Result<Self> {
         let journal = Journal::reopen(dir)?;
-        let record = Record::read(dir)?;
+        let record = read_record(dir)?;
         let shared = Shared::new(dir, record.request.clone(), launch, journal);
         Self::spawn(shared, engine, Basis::Unfinished(record))
     }
@@ -133,7 +133,7 @@ fn unless_panicking(run: &Shared, work: impl FnOnce() -> Flow<()>) {
 fn prepare(run: &Shared, basis: Basis) -> Flow<()> {
     if let Basis::Unfinished(record) = &basis {
         refuse_if_changed(run, record)?;
-        run.append(Entry::Resumed { at: journal::now() })?;
+        run.append(Entry::Resumed { at: host::now() })?;
         run.continue_from(record)?;
     }
     let requested = run.request.packages.iter().map(|it| Dependency::Package(it.name.clone()));
@@ -152,7 +152,7 @@ fn execute(run: &Shared, template: Option<Template>) -> Flow<()> {
     let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
     std::thread::scope(|scope| {
         // No package's budget pays for this wait, and by its end more of the sizes are known.
-        let open = || template.await_start(run).map(|()| run.allow_lanes());
+        let open = || template.await_start(|| run.needs_children()).map(|()| run.allow_lanes());
         scope.spawn(move || unless_panicking(run, open));
         parallel::map(&slots, slots.len(), |&slot| {
             unless_panicking(run, || Executor::new(run, &template, slot).work());
@@ -196,7 +196,7 @@ fn reuse_unchanged(run: &Shared, earlier: &Record) -> Flow<()> {
     let carry_over = |candidate: &reuse::Candidate| {
         candidate.depends_on.iter().try_for_each(|one| run.record_identity(one))?;
         candidate.batches.iter().try_for_each(|&pair| {
-            run.take_over(pair.0, run.or_fail(reuse::carry_over(earlier, pair, &run.dir))?)
+            run.take_over(pair.0, run.or_fail(transfer::carry_over(earlier, pair, &run.dir))?)
         })
     };
     parallel::map(&candidates, run.launch.jobs, carry_over).into_iter().collect()

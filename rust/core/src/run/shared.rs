@@ -7,18 +7,16 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 
-use crate::child::Launch;
 use crate::error::{Error, Result};
-use crate::inventory::{Dependency, Inventory, closure};
-use crate::journal::{self, Entry, Journal, Row, Suite};
-use crate::listing::Listing;
-use crate::record::{BatchRecord, DRIVER_ROW, LOAD_ROW, Record, UNLISTED_ROW};
-use crate::request::{BatchId, Request};
+use crate::host;
+use crate::library::Inventory;
+use crate::model::{
+    BatchId, BatchRecord, Counts, DRIVER_ROW, Dependency, Entry, LOAD_ROW, Listing, Record,
+    Request, Row, Suite, UNLISTED_ROW, Verdict, closure,
+};
+use crate::process::{Flow, Launch, Stop, TICK};
 use crate::schedule::{Batch, Queue, Task};
-use crate::verdict::{Counts, Verdict};
-
-/// Budgets and splits depend on the clock, so waiting threads look at it this often.
-pub const TICK: Duration = Duration::from_millis(20);
+use crate::store::Journal;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Progress {
@@ -58,11 +56,6 @@ struct State {
     stopping: bool,
     failure: Option<Error>,
 }
-
-/// The run is stopping, so a thread has to drop what it is doing.
-pub struct Stop;
-
-pub type Flow<T> = std::result::Result<T, Stop>;
 
 impl Shared {
     pub fn new(dir: &Path, request: Request, launch: Launch, journal: Journal) -> Self {
@@ -115,7 +108,7 @@ impl Shared {
 
     pub fn close(&self) -> Result<()> {
         let mut state = self.state.lock();
-        let closed = Entry::Closed { at: journal::now(), interrupted: !state.is_complete };
+        let closed = Entry::Closed { at: host::now(), interrupted: !state.is_complete };
         state.failure.take().map_or_else(|| state.journal.append(&closed), Err)
     }
 
@@ -199,6 +192,10 @@ impl Shared {
     pub fn allow_lanes(&self) {
         self.state.lock().allows_lanes = true;
         self.changed.notify_all();
+    }
+
+    pub fn needs_children(&self) -> Flow<bool> {
+        self.update(|state| Ok(!state.queue.is_done()))
     }
 
     pub fn has_work(&self) -> bool {
@@ -285,7 +282,7 @@ impl Shared {
 }
 
 fn judged_here(row: Row) -> Entry {
-    Entry::Row { row, host: journal::this_host() }
+    Entry::Row { row, host: host::name() }
 }
 
 impl State {

@@ -6,12 +6,10 @@ use std::time::Duration;
 
 use super::lane::{Lane, LaneId, Purpose, Running};
 use super::progress::{Finding, Progress, Runnable};
-use crate::journal::{Role, Row};
 use crate::judge;
-use crate::listing::Listing;
-use crate::record::{BatchRecord, DRIVER_ROW, LOAD_ROW};
-use crate::request::{BatchId, Limits};
-use crate::verdict::{Reason, Verdict};
+use crate::model::{
+    BatchId, BatchRecord, DRIVER_ROW, LOAD_ROW, Limits, Listing, Reason, Role, Row, Verdict,
+};
 
 /// Replays may run each unit this many times on average, which keeps their cost linear.
 const REPLAYS_PER_UNIT: usize = 6;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::journal::Role;
+use crate::model::Role;
 
 pub type LaneId = u64;
 

@@ -16,9 +16,7 @@ use std::time::Duration;
 pub use batch::{Batch, Outcome, Step};
 pub use lane::LaneId;
 
-use crate::listing::Listing;
-use crate::record::BatchRecord;
-use crate::request::{BatchId, Limits};
+use crate::model::{BatchId, BatchRecord, Limits, Listing};
 
 #[derive(Debug)]
 pub enum Task {

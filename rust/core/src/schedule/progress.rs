@@ -1,8 +1,6 @@
 //! One unit's way from its first attempt to its row: the rules on attempts.
 
-use crate::journal::{Attempt, Role};
-use crate::listing::Code;
-use crate::verdict::{Reason, Status, Verdict};
+use crate::model::{Attempt, Code, Reason, Role, Status, Verdict};
 
 #[derive(Debug, Default)]
 pub struct Runnable {

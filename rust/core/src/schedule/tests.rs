@@ -5,9 +5,7 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 
 use super::*;
-use crate::journal::Row;
-use crate::listing::{Code, Content, Unit};
-use crate::verdict::{Reason, Verdict};
+use crate::model::{Code, Content, Reason, Row, Unit, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Model {

@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::listing::Listing;
-use crate::verdict::Expectation;
+use super::{Expectation, Listing};
 
 /// One line of JSON from the worker.
 #[derive(Debug, Deserialize)]

@@ -3,15 +3,8 @@
 //! R has compared the two runs' settings and machines already.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use crate::error::Result;
-use crate::inventory::Dependency;
-use crate::journal::Entry;
-use crate::record::{BatchRecord, Record};
-use crate::request::{BatchId, Package, Request};
-use crate::transfer;
-use crate::verdict::Status;
+use crate::model::{BatchId, BatchRecord, Dependency, Package, Record, Request, Status};
 
 /// A package whose earlier rows stand, provided that `depends_on` is as it was.
 pub struct Candidate {
@@ -57,16 +50,4 @@ fn has_same_supplied_files(
         }
         _ => true,
     }
-}
-
-/// Copies a batch's logs into `dir`, and returns its entries. The mark comes first, so that no
-/// crash can leave a row without it.
-pub fn carry_over(
-    earlier: &Record,
-    (batch, old): (BatchId, BatchId),
-    dir: &Path,
-) -> Result<Vec<Entry>> {
-    transfer::copy_logs(earlier, old, dir)?;
-    let mark = Entry::Reused { batch, from: earlier.dir.clone() };
-    Ok([mark].into_iter().chain(transfer::entries(earlier, (batch, old))).collect())
 }

@@ -1,10 +1,16 @@
 use proptest::prelude::*;
 
-use super::*;
-use crate::record::Record;
-use crate::request::{Limits, Package};
-use crate::tables::Tables;
-use crate::verdict::{Reason, Status};
+use std::fs;
+use std::path::Path;
+
+use super::journal::*;
+use super::logs::write_log;
+use super::runs::*;
+use crate::error::Error;
+use crate::host::{self, now};
+use crate::model::{
+    Entry, JOURNAL, Limits, Package, Reason, Record, Request, Row, Status, Tables, Verdict,
+};
 
 fn request() -> Request {
     Request {
@@ -28,7 +34,7 @@ fn entries(messages: &[String]) -> Vec<Entry> {
     let rows = units.iter().zip(messages).map(|(unit, message)| {
         let verdict = Verdict::new(Reason::Completed, message);
         let row = Row { batch: 0, unit: unit.clone(), verdict, attempt: None };
-        Entry::Row { row, host: this_host() }
+        Entry::Row { row, host: host::name() }
     });
     let listed = Entry::Listed { batch: 0, units: units.clone(), suite: None };
     [listed]

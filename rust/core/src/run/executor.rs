@@ -3,23 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::child::Child;
-use crate::dialogue::{Answer, ask, exceeded};
+use super::Shared;
+use super::job::Job;
 use crate::error::AtPath;
-use crate::inventory::Dependency;
-use crate::journal::{self, Attempt, Entry, Row, Suite};
-use crate::listing::{Code, Listing, Origin};
-use crate::log::Log;
-use crate::observation::Ending;
-use crate::record::{DRIVER_ROW, LOAD_ROW};
-use crate::request::{BatchId, Folder, Package};
-use crate::run::{Flow, Shared};
+use crate::library::sources::INSTALLED_FOLDERS;
+use crate::model::{
+    Attempt, BatchId, Case, Code, DRIVER_ROW, Dependency, Ending, Entry, Folder, LOAD_ROW, Listing,
+    Origin, Package, Reason, Row, Status, Suite, Verdict,
+};
+use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
-use crate::sources::INSTALLED_FOLDERS;
-use crate::template::Template;
-use crate::verdict::{Case, Reason, Status, Verdict};
-use crate::workplace::Workplace;
-use crate::{digest, judge};
+use crate::store::logs;
+use crate::{digest, host, judge};
 
 /// Listing and comparing are our own work, so a short `timeout` must not cut them off.
 const LEAST_TIME_FOR_OWN_WORK: f64 = 120.0;
@@ -29,9 +24,9 @@ const TIME_TO_EXIT: f64 = 10.0;
 pub struct Executor<'a> {
     run: &'a Shared,
     slot: usize,
-    workplace: Workplace<'a>,
+    job: Job<'a>,
     /// Kept from one piece of our own work to the next.
-    clerk: Option<Child>,
+    helper: Option<Child>,
 }
 
 /// The attempt that a lane is at.
@@ -52,7 +47,7 @@ struct Kept<'a> {
 
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
-        Self { run, slot, workplace: Workplace::new(run, template, slot), clerk: None }
+        Self { run, slot, job: Job::new(run, template, slot), helper: None }
     }
 
     pub fn work(mut self) -> Flow<()> {
@@ -60,10 +55,10 @@ impl<'a> Executor<'a> {
             match task {
                 Task::List(batch) => self.list(batch)?,
                 Task::Lane(batch, lane, listing) => {
-                    self.clerk = None;
+                    self.helper = None;
                     self.run_lane(batch, lane, &listing)?;
                     self.run.with_batch(batch, |state, _| state.close(lane))?;
-                    self.workplace.end_lane();
+                    self.job.end_lane();
                 }
             }
         }
@@ -71,7 +66,7 @@ impl<'a> Executor<'a> {
     }
 
     fn list(&mut self, batch: BatchId) -> Flow<()> {
-        let answer = self.ask_clerk(&format!("list {batch}"))?;
+        let answer = self.ask_helper(&format!("list {batch}"))?;
         let (package, _) = self.run.request.batch(batch);
         let imports = self.run.inventory.count_imports(&package.name);
         let listing = answer.listing.map(|listing| Listing { imports, ..listing });
@@ -105,7 +100,7 @@ impl<'a> Executor<'a> {
             let (mut verdict, cases) = judge::attempt(code, &listing.absent_suggests, &answer.seen);
             if let Some(file) = &code.output_file {
                 // A later script may look for it. R CMD BATCH pads it like this.
-                self.workplace.leave_file(file, &format!("\n\n{}> \n", answer.log));
+                self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
                 verdict = self.compare_output(turn, verdict, &mut answer.log)?;
             }
             self.file(turn, &unit.name, &verdict, cases, &answer)?;
@@ -149,7 +144,7 @@ impl<'a> Executor<'a> {
     /// Gets a new process ready. If that fails, the batch is told.
     fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
         let Turn { batch, lane, .. } = turn;
-        let mut child = self.workplace.runner()?;
+        let mut child = self.job.runner()?;
         let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
         let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
         self.record_uses(batch, &answer)?;
@@ -215,19 +210,19 @@ impl<'a> Executor<'a> {
         let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
         self.run.or_fail(std::fs::write(&file, output).writing(&file))?;
         let Turn { batch, step, .. } = turn;
-        let answer = self.ask_clerk(&format!("compare {batch} {} {}", step.unit, self.slot))?;
+        let answer = self.ask_helper(&format!("compare {batch} {} {}", step.unit, self.slot))?;
         log.push_str(&answer.log);
         Ok(judge::compared(verdict, &answer.seen))
     }
 
-    fn ask_clerk(&mut self, command: &str) -> Flow<Answer> {
-        let mut clerk = self.clerk.take().map_or_else(|| self.workplace.clerk(), Ok)?;
+    fn ask_helper(&mut self, command: &str) -> Flow<Answer> {
+        let mut helper = self.helper.take().map_or_else(|| self.job.helper(), Ok)?;
         let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_FOR_OWN_WORK));
         let answer =
-            ask(&mut clerk, command, self.within(limit, "the time for valpack's own work"))?;
+            ask(&mut helper, command, self.within(limit, "the time for valpack's own work"))?;
         match answer.seen.ending {
-            Ending::Reported => self.clerk = Some(clerk),
-            _ => self.run.or_fail(self.workplace.check_disk())?,
+            Ending::Reported => self.helper = Some(helper),
+            _ => self.run.or_fail(self.job.check_disk())?,
         }
         Ok(answer)
     }
@@ -269,7 +264,7 @@ impl<'a> Executor<'a> {
         answer: &Answer,
     ) -> Flow<()> {
         if verdict.status() == Status::Fail || verdict.reason == Reason::Internal {
-            self.run.or_fail(self.workplace.check_disk())?;
+            self.run.or_fail(self.job.check_disk())?;
         }
         let (package, kind) = self.run.request.batch(batch);
         // The index keeps apart names that differ only in case or in odd characters.
@@ -281,16 +276,11 @@ impl<'a> Executor<'a> {
             number: step.attempt,
             role: step.role,
             verdict: verdict.clone(),
-            host: journal::this_host(),
+            host: host::name(),
             started: answer.started,
-            elapsed: journal::seconds(answer.elapsed),
+            elapsed: host::seconds(answer.elapsed),
             warnings: answer.seen.account.warnings,
-            log: self.run.or_fail(journal::write_log(
-                &self.run.dir,
-                &folder,
-                &stem,
-                &answer.log,
-            ))?,
+            log: self.run.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &answer.log))?,
             cases,
         }))
     }

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use super::logs;
 use crate::error::{AtPath, Result};
-use crate::journal::{self, Attempt, Entry, Row};
-use crate::record::{BatchRecord, Record};
-use crate::request::BatchId;
+use crate::model::{Attempt, BatchId, BatchRecord, Entry, Record, Row};
 
 /// The entries that tell the batch `old` again, as `batch`. The rows come last, so that no crash
 /// can leave one without what it rests on.
@@ -27,10 +26,22 @@ pub fn entries(record: &Record, (batch, old): (BatchId, BatchId)) -> Vec<Entry> 
 pub fn copy_logs(record: &Record, batch: BatchId, dir: &Path) -> Result<()> {
     attempts(&record.batches[batch]).try_for_each(|attempt| {
         let log = record.dir.join(&attempt.log);
-        journal::put_log(dir, &attempt.log, &fs::read(&log).reading(&log)?)
+        logs::put_log(dir, &attempt.log, &fs::read(&log).reading(&log)?)
     })
 }
 
 fn attempts(batch: &BatchRecord) -> impl Iterator<Item = &Attempt> {
     BTreeMap::from_iter(&batch.attempts).into_values().flatten()
+}
+
+/// Copies a batch's logs into `dir`, and returns its entries. The mark comes first, so that no
+/// crash can leave a row without it.
+pub fn carry_over(
+    earlier: &Record,
+    (batch, old): (BatchId, BatchId),
+    dir: &Path,
+) -> Result<Vec<Entry>> {
+    copy_logs(earlier, old, dir)?;
+    let mark = Entry::Reused { batch, from: earlier.dir.clone() };
+    Ok([mark].into_iter().chain(entries(earlier, (batch, old))).collect())
 }

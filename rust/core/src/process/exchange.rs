@@ -3,11 +3,17 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::child::{Child, Event};
-use crate::journal;
-use crate::listing::Listing;
-use crate::observation::{Account, Ending, Observation, Report};
-use crate::run::{Flow, TICK};
+use super::child::{Child, Event};
+use crate::host;
+use crate::model::{Account, Ending, Listing, Observation, Report};
+
+/// Budgets and splits depend on the clock, so waiting threads look at it this often.
+pub const TICK: Duration = Duration::from_millis(20);
+
+/// The run is stopping, so a thread has to drop what it is doing.
+pub struct Stop;
+
+pub type Flow<T> = std::result::Result<T, Stop>;
 
 pub struct Answer {
     pub seen: Observation,
@@ -29,7 +35,7 @@ pub fn ask(
     command: &str,
     mut expired: impl FnMut(Duration) -> Flow<Option<String>>,
 ) -> Flow<Answer> {
-    let (started_at, clock) = (journal::now(), Instant::now());
+    let (started_at, clock) = (host::now(), Instant::now());
     let (mut started, mut account, mut listing) = (false, Account::default(), None);
     let (mut libraries, mut forked) = (Vec::new(), None);
     let mut event = child.send(command).map(|()| None);

@@ -3,15 +3,14 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::child::{Child, Home, Purpose};
+use super::Shared;
 use crate::error::{AtPath, Error, Result};
-use crate::run::{Flow, Shared};
-use crate::template::Template;
+use crate::process::{Child, Flow, Home, Purpose, Template};
 
 /// With less room than this in the scratch folder, a failure may be the disk's.
 const LEAST_FREE_BYTES: u128 = 1024 * 1024;
 
-pub struct Workplace<'a> {
+pub struct Job<'a> {
     run: &'a Shared,
     template: &'a Template,
     folder: PathBuf,
@@ -19,22 +18,22 @@ pub struct Workplace<'a> {
     lanes_run: u64,
 }
 
-impl<'a> Workplace<'a> {
+impl<'a> Job<'a> {
     pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
         let folder = run.launch.scratch.join(format!("job-{slot}"));
         Self { run, template, folder, spawned: 0, lanes_run: 0 }
     }
 
     /// A child for valpack's own work.
-    pub fn clerk(&mut self) -> Flow<Child> {
-        let home = self.new_home(Purpose::Clerical)?;
-        self.or_fail(Child::spawn(&self.run.launch, Purpose::Clerical, home))
+    pub fn helper(&mut self) -> Flow<Child> {
+        let home = self.new_home(Purpose::Helping)?;
+        self.or_fail(Child::spawn(&self.run.launch, Purpose::Helping, home))
     }
 
     /// A child for the package's code, in the working folder of the present lane.
     pub fn runner(&mut self) -> Flow<Child> {
         let home = self.new_home(Purpose::Running)?;
-        match self.template.fork(&home, self.run)? {
+        match self.template.fork(&home, || self.run.needs_children())? {
             Some((warden, lifeline)) => Ok(Child::under(warden, lifeline, home)),
             None => self.or_fail(Child::spawn(&self.run.launch, Purpose::Running, home)),
         }
@@ -70,7 +69,7 @@ impl<'a> Workplace<'a> {
         let home = self.folder.join(format!("r-{}", self.spawned));
         // One level down, so that what a unit writes to `..` is cleared as well.
         let work = match purpose {
-            Purpose::Clerical => home.join("work"),
+            Purpose::Helping => home.join("work"),
             _ => self.lane_folder().join("work"),
         };
         self.or_fail(Home::new(home, &work))

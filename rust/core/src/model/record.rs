@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::{
+    Attempt, Dependency, Entry, Identities, JOURNAL, LOGS, Reason, Request, Row, Suite, Verdict,
+    closure,
+};
 use crate::error::{Error, Result};
-use crate::inventory::{Dependency, Identities, closure};
-use crate::journal::{self, Attempt, Entry, JOURNAL, LOGS, Row, Suite};
-use crate::request::Request;
-use crate::verdict::{Reason, Verdict};
 
 /// The row of a package that cannot be attached.
 pub const LOAD_ROW: &str = "(load)";
@@ -65,10 +65,6 @@ pub struct UnitRecord<'a> {
 }
 
 impl Record {
-    pub fn read(dir: &Path) -> Result<Self> {
-        Self::fold(dir, journal::read(dir)?)
-    }
-
     pub(crate) fn fold(dir: &Path, entries: Vec<Entry>) -> Result<Self> {
         let damaged = |index: usize, problem: &str| Error::Damaged {
             path: dir.join(JOURNAL),

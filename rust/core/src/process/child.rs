@@ -19,9 +19,9 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::stat::Mode;
 use serde::Deserialize;
 
-use crate::log::Log;
-use crate::observation::{Ending, Report};
-use crate::procfs::{self, Activity};
+use super::Log;
+use super::procfs::{self, Activity};
+use crate::model::{Ending, Report};
 
 /// How to run children on this machine. It is not part of the record.
 #[derive(Debug, Clone, Deserialize)]
@@ -51,7 +51,7 @@ const TRICKLE: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    Clerical,
+    Helping,
     Running,
     Template,
 }
@@ -122,7 +122,7 @@ impl Child {
                 None => command.env_remove(name),
             };
         }
-        if purpose == Purpose::Clerical {
+        if purpose == Purpose::Helping {
             // Attaching them is three quarters of R's start-up.
             command.env("R_DEFAULT_PACKAGES", "NULL");
             // The worker is compiled already.

@@ -10,10 +10,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::child::{Child, Home, Launch, Purpose};
-use crate::dialogue::{Answer, ask};
-use crate::observation::Ending;
-use crate::run::{Flow, Shared};
+use super::{Answer, Child, Flow, Home, Launch, Purpose, ask};
+use crate::model::Ending;
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
@@ -33,20 +31,20 @@ impl Template {
     }
 
     /// Returns once R has started, or has failed to, or is no longer needed.
-    pub fn await_start(&self, run: &Shared) -> Flow<()> {
+    pub fn await_start(&self, is_wanted: impl Fn() -> Flow<bool>) -> Flow<()> {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(()) };
-        if ask_in_time(template, "ping", run)?.seen.ending != Ending::Reported {
+        if ask_in_time(template, "ping", is_wanted)?.seen.ending != Ending::Reported {
             *guard = None;
         }
         Ok(())
     }
 
-    pub fn fork(&self, home: &Home, run: &Shared) -> Flow<Option<Warden>> {
+    pub fn fork(&self, home: &Home, is_wanted: impl Fn() -> Flow<bool>) -> Flow<Option<Warden>> {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(None) };
         let Ok(listener) = point_to(&home.path, template) else { return Ok(None) };
-        let answer = ask_in_time(template, "fork", run);
+        let answer = ask_in_time(template, "fork", is_wanted);
         let warden = answer.as_ref().ok().and_then(|answer| answer.forked);
         if warden.is_none() {
             *guard = None;
@@ -55,10 +53,13 @@ impl Template {
     }
 }
 
-fn ask_in_time(template: &mut Child, command: &str, run: &Shared) -> Flow<Answer> {
+fn ask_in_time(
+    template: &mut Child,
+    command: &str,
+    is_wanted: impl Fn() -> Flow<bool>,
+) -> Flow<Answer> {
     ask(template, command, |elapsed| {
-        run.go_on()?;
-        Ok((elapsed > TIME_TO_ANSWER || !run.has_work()).then(String::new))
+        Ok((!is_wanted()? || elapsed > TIME_TO_ANSWER).then(String::new))
     })
 }
 

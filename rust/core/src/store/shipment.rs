@@ -10,14 +10,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::transfer;
+use super::{Journal, journal};
 use crate::error::{AtPath, Error, Result};
-use crate::journal::{self, Entry, Journal};
-use crate::record::Record;
-use crate::request::Request;
-use crate::transfer;
+use crate::host;
+use crate::model::{Entry, Record, Request};
 
 #[derive(Serialize, Deserialize)]
-pub struct Parcel {
+pub struct Shipment {
     /// About one package, with its batches numbered from 0.
     pub request: Request,
     pub entries: Vec<Entry>,
@@ -25,7 +25,7 @@ pub struct Parcel {
     pub logs: BTreeMap<String, String>,
 }
 
-impl Parcel {
+impl Shipment {
     /// What a worker needs to go on with the package that has this place in the request.
     pub fn assignment(record: &Record, package: usize) -> Self {
         let whole = &record.request;
@@ -50,14 +50,14 @@ impl Parcel {
 
     pub fn from_text(text: &str) -> Result<Self> {
         serde_json::from_str(text)
-            .map_err(|error| Error::Internal(format!("a parcel cannot be read: {error}.")))
+            .map_err(|error| Error::Internal(format!("a shipment cannot be read: {error}.")))
     }
 }
 
 /// Makes `dir` the unfinished run that an assignment holds.
 pub fn unpack_assignment(assignment: &str, dir: &Path) -> Result<()> {
-    let Parcel { request, entries, .. } = Parcel::from_text(assignment)?;
-    let mut journal = Journal::create(dir, &request, journal::now())?;
+    let Shipment { request, entries, .. } = Shipment::from_text(assignment)?;
+    let mut journal = Journal::create(dir, &request, host::now())?;
     entries.iter().try_for_each(|entry| journal.append(entry))
 }
 
@@ -73,5 +73,5 @@ pub fn pack_results(dir: &Path) -> Result<String> {
             logs.insert(attempt.log.clone(), fs::read_to_string(&file).reading(&file)?);
         }
     }
-    Parcel { request: Record::fold(dir, entries)?.request, entries: added, logs }.to_text()
+    Shipment { request: Record::fold(dir, entries)?.request, entries: added, logs }.to_text()
 }

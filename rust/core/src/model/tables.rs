@@ -4,10 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::inventory::Dependency;
-use crate::journal::{Attempt, Role, Suite};
-use crate::record::Record;
-use crate::verdict::{Case, Counts, Reason, Status};
+use super::{Attempt, Case, Counts, Dependency, Reason, Record, Role, Status, Suite};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Tables<'a> {

@@ -5,12 +5,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::transfer;
+use super::{Journal, read_record};
 use crate::error::{Error, Result};
-use crate::inventory::{Dependency, Identity, difference};
-use crate::journal::{Entry, Journal};
-use crate::record::Record;
-use crate::request::Request;
-use crate::transfer;
+use crate::model::{Dependency, Entry, Identity, Record, Request, difference};
 
 /// `packages` names all that the run is about, in the order of its rows.
 pub fn merge_runs(
@@ -20,7 +18,7 @@ pub fn merge_runs(
     dir: &Path,
 ) -> Result<()> {
     let shares: Vec<Record> =
-        shares.iter().map(|share| Record::read(share)).collect::<Result<_>>()?;
+        shares.iter().map(|share| read_record(share)).collect::<Result<_>>()?;
     let Some(first) = shares.first() else {
         return Err(Error::Foreign("there are none".into()));
     };

@@ -1,0 +1,6 @@
+//! What is installed or supplied on this machine, and its fingerprints.
+
+mod inventory;
+pub mod sources;
+
+pub use inventory::Inventory;

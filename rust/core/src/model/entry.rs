@@ -1,0 +1,133 @@
+//! The lines of a journal. `docs/formats.md` describes them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{BatchId, Case, Dependency, Identity, Origin, Request, Verdict};
+
+pub const JOURNAL: &str = "journal.jsonl";
+pub const LOGS: &str = "logs";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "entry", rename_all = "snake_case")]
+pub enum Entry {
+    Opened {
+        format: u32,
+        at: f64,
+        request: Request,
+    },
+    Resumed {
+        at: f64,
+    },
+    Identified {
+        dependency: Dependency,
+        identity: Option<Identity>,
+    },
+    /// Packages that a batch loaded or looked for, and shared libraries that it loaded.
+    Uses {
+        batch: BatchId,
+        dependencies: Vec<Dependency>,
+    },
+    /// The batch's other entries are copies from an earlier run.
+    Reused {
+        batch: BatchId,
+        from: PathBuf,
+    },
+    Listed {
+        batch: BatchId,
+        units: Vec<String>,
+        suite: Option<Suite>,
+    },
+    Attempt(Attempt),
+    Row {
+        #[serde(flatten)]
+        row: Row,
+        /// Where the verdict was given.
+        host: String,
+    },
+    /// Why a worker left the batch's remaining units without rows. It holds until the run resumes.
+    Setback {
+        batch: BatchId,
+        #[serde(flatten)]
+        verdict: Verdict,
+    },
+    /// The package's files were not the same at the end of the run.
+    Changed {
+        package: String,
+    },
+    Closed {
+        at: f64,
+        interrupted: bool,
+    },
+}
+
+impl Entry {
+    pub fn batch_mut(&mut self) -> Option<&mut BatchId> {
+        match self {
+            Self::Uses { batch, .. }
+            | Self::Reused { batch, .. }
+            | Self::Listed { batch, .. }
+            | Self::Attempt(Attempt { batch, .. })
+            | Self::Row { row: Row { batch, .. }, .. }
+            | Self::Setback { batch, .. } => Some(batch),
+            Self::Opened { .. }
+            | Self::Resumed { .. }
+            | Self::Identified { .. }
+            | Self::Changed { .. }
+            | Self::Closed { .. } => None,
+        }
+    }
+}
+
+/// Where a batch's tests came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Suite {
+    pub origin: Origin,
+    pub path: PathBuf,
+    pub sha256: String,
+}
+
+/// Why an attempt was made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// After all the units before it, as R CMD check would run it.
+    InOrder,
+    /// Without some of those, after a split or a restart.
+    OutOfOrder,
+    /// Once more after a failure, in a new process and folder.
+    Alone,
+    /// Only to set the scene for a later unit. It does not change this unit's row.
+    Predecessor,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub batch: BatchId,
+    pub unit: String,
+    /// Counts this unit's attempts from 1.
+    pub number: u32,
+    pub role: Role,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub host: String,
+    pub started: f64,
+    pub elapsed: f64,
+    pub warnings: u32,
+    /// Relative to the run's folder.
+    pub log: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<Case>,
+}
+
+/// A unit's final verdict.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub batch: BatchId,
+    pub unit: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The number of the attempt that the row shows.
+    pub attempt: Option<u32>,
+}

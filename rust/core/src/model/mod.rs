@@ -1,0 +1,19 @@
+//! The words of the record: requests, observations, verdicts and journal entries. It touches nothing.
+
+mod dependency;
+mod entry;
+mod listing;
+mod observation;
+mod record;
+mod request;
+mod tables;
+mod verdict;
+
+pub use dependency::*;
+pub use entry::*;
+pub use listing::*;
+pub use observation::*;
+pub use record::*;
+pub use request::*;
+pub use tables::*;
+pub use verdict::*;

@@ -1,0 +1,3 @@
+//! What a record amounts to, and what another run may take from it. It touches nothing.
+
+pub mod reuse;

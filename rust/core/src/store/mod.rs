@@ -1,0 +1,12 @@
+//! Runs on disk: the journal, the logs, and copying them from one run into another.
+
+pub mod journal;
+pub mod logs;
+pub mod merge;
+pub mod runs;
+pub mod shipment;
+#[cfg(test)]
+mod tests;
+pub mod transfer;
+
+pub use journal::{Journal, read_record};

@@ -18,7 +18,7 @@ run_assignment <- function(assignment, terms) {
   scratch <- local_scratch()
   dir <- file.path(scratch, "run")
   engine(rs_unpack_assignment, assignment, dir)
-  request <- resumable_request(dir, worker_fields, scratch)
+  request <- resumable_request(dir, scratch, is_for_another_host = TRUE)
   request$session$jobs <- as.integer(c(terms$jobs, future::availableCores())[[1L]])
   run <- engine(rs_run_resume, dir, new_launch(request, scratch), "local")
   on.exit(engine(rs_run_close, run), add = TRUE, after = FALSE)

@@ -46,7 +46,9 @@ check_entries <- function(entries) {
   for (column in accepted_columns) {
     refuse_entry(entries[[column]] == "", column, "Every column must be filled in.")
   }
-  refuse_entry(!entries$type %in% evidence_types, "type", "The types are {.val {evidence_types}}.")
+  refuse_entry(
+    !entries$type %in% evidence_types(), "type", "The types are {.val {evidence_types()}}."
+  )
   refuse_entry(
     !grepl("^[0-9]+([.-][0-9]+)+$", entries$version), "version",
     "A spreadsheet may have taken it for a number or a date. Format that column as text."

@@ -144,3 +144,17 @@ explain_package_changes <- function(packages) {
   if (!any(packages$change %in% c("added", "removed"))) return(NULL)
   "A record names only the packages that its run used. Others may have been installed."
 }
+
+# A tibble of the fields in which two sessions differ.
+session_changes <- function(old, new, fields) {
+  as_text <- function(session) {
+    text <- function(field) if (length(session[[field]])) toString(session[[field]]) else "none"
+    vapply(fields, text, "", USE.NAMES = FALSE)
+  }
+  changes <- tibble::tibble(field = fields, old = as_text(old), new = as_text(new))
+  changes[changes$old != changes$new, ]
+}
+
+describe_changes <- function(changes) {
+  sprintf("%s was %s and is %s", changes$field, changes$old, changes$new)
+}

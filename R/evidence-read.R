@@ -37,7 +37,7 @@ oq_resume <- function(dir = NULL, ..., jobs = NULL, engine = NULL, quiet = FALSE
 
 resume_run <- function(dir, chosen_engine, jobs, quiet) {
   scratch <- local_scratch()
-  request <- resumable_request(dir, machine_fields, scratch)
+  request <- resumable_request(dir, scratch, is_for_another_host = FALSE)
   started_with <- request$session$engine
   request$session$engine <- check_engine(c(chosen_engine, started_with, "local")[[1L]])
   if (is.null(jobs) && identical(request$session$engine, started_with)) {
@@ -50,10 +50,10 @@ resume_run <- function(dir, chosen_engine, jobs, quiet) {
 }
 
 # The run's request, if this host is as it says. Otherwise, an error that is the differences.
-resumable_request <- function(dir, fields, scratch) {
+resumable_request <- function(dir, scratch, is_for_another_host) {
   request <- engine(rs_read_request, dir)
   request$session <- recorded_session(request)
-  refuse_changed_machine(request, fields)
+  refuse_changed_machine(request, is_for_another_host)
   request$packages <- lapply(request$packages, with_recorded_source, scratch)
   for (package in request$packages) refuse_changed_expectations(package, request$session)
   request
@@ -86,20 +86,17 @@ last_unfinished_run <- function() {
 }
 
 # The engine compares the files. This covers what it may not have got as far as recording.
-refuse_changed_machine <- function(request, fields) {
+refuse_changed_machine <- function(request, is_for_another_host) {
   now <- describe_machine(request$session$lib.loc)
-  versions <- function(version_of) {
-    rlang::set_names(lapply(request$packages, version_of), package_names(request$packages))
+  version_change <- function(package) {
+    installed <- if (dir.exists(package$path)) installed_version(package$path) else "none"
+    if (installed != package$version) paste(package$name, "was", package$version, "and is", installed)
   }
-  recorded <- versions(function(package) package$version)
-  installed <- versions(function(package) {
-    if (dir.exists(package$path)) installed_version(package$path)
-  })
-  changes <- rbind(
-    session_changes(request$session, now, fields),
-    session_changes(recorded, installed, names(recorded))
+  changes <- c(
+    engine(rs_machine_changes, request$session, now, is_for_another_host),
+    unlist(lapply(request$packages, version_change))
   )
-  if (nrow(changes)) abort("{describe_changes(changes)}.", "changed")
+  if (length(changes)) abort("{changes}.", "changed")
 }
 
 with_recorded_source <- function(package, scratch) {
@@ -116,9 +113,8 @@ with_recorded_source <- function(package, scratch) {
 reusable_run <- function(reuse, session, quiet) {
   if (inherits(reuse, "valpack_oq")) reuse <- reuse$session$dir
   dir <- check_stored(reuse, "reuse")
-  earlier <- recorded_session(engine(rs_read_request, dir))
-  changes <- session_changes(earlier, session, reuse_fields)
-  if (!nrow(changes)) return(dir)
-  if (!quiet) cli::cli_alert_info("Nothing can be reused: {describe_changes(changes)}.")
+  changes <- engine(rs_reuse_obstacles, dir, session)
+  if (!length(changes)) return(dir)
+  if (!quiet) cli::cli_alert_info("Nothing can be reused: {changes}.")
   NULL
 }

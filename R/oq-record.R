@@ -14,7 +14,7 @@ recorder <- function(tracing = NULL) {
     engine <- check_engine(engine)
     if (identical(unit_timeout, Inf)) unit_timeout <- NULL
     settings <- list(
-      types = check_choices(types, evidence_types),
+      types = check_choices(types, evidence_types()),
       lib.loc = check_libraries(lib.loc),
       max_topics = if (!is.null(max_topics)) check_count(max_topics),
       timeout = check_seconds(timeout),
@@ -129,7 +129,7 @@ recorder <- function(tracing = NULL) {
 #' oq$details[c("package", "unit", "status", "host")]
 oq_record <- recorder()
 
-evidence_types <- c("examples", "tests", "vignettes", "expectations")
+evidence_types <- function() engine(rs_evidence_types)
 
 check_jobs <- function(jobs) {
   if (!is.null(jobs)) return(check_count(jobs, most = 1024L))

@@ -38,26 +38,8 @@ time_zone <- function() {
   if (grepl("/zoneinfo/", zone)) sub(".*/zoneinfo/", "", zone) else format(Sys.time(), "%Z")
 }
 
-# What must be the same for rows to belong to one record, and for rows to be carried over.
-machine_fields <- c("r_version", "platform", "blas", "lapack", "time_zone", "valpack_version")
-reuse_fields <- c(
-  machine_fields, "locale", "valpack_sha256",
-  "max_topics", "timeout", "unit_timeout", "donttest", "not_cran"
-)
-
-# The record states these once for all its rows, whichever worker gave them.
-worker_fields <- c(machine_fields, "os", "locale", "valpack_sha256")
-
-# A tibble of the fields in which two sessions differ.
-session_changes <- function(old, new, fields) {
-  as_text <- function(session) {
-    text <- function(field) if (length(session[[field]])) toString(session[[field]]) else "none"
-    vapply(fields, text, "", USE.NAMES = FALSE)
-  }
-  changes <- tibble::tibble(field = fields, old = as_text(old), new = as_text(new))
-  changes[changes$old != changes$new, ]
-}
-
-describe_changes <- function(changes) {
-  sprintf("%s was %s and is %s", changes$field, changes$old, changes$new)
+recorded_session <- function(request) {
+  # JSON has no infinity.
+  if (is.null(request$session$timeout)) request$session$timeout <- Inf
+  request$session
 }

@@ -25,12 +25,6 @@ read_record <- function(dir) {
   )
 }
 
-recorded_session <- function(request) {
-  # JSON has no infinity.
-  if (is.null(request$session$timeout)) request$session$timeout <- Inf
-  request$session
-}
-
 in_folder <- function(dir, paths) {
   paths[!is.na(paths)] <- file.path(dir, paths[!is.na(paths)])
   paths

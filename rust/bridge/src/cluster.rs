@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use extendr_api::prelude::*;
 
 use crate::convert::{from_r, to_r};
-use crate::{answer, handle, path};
+use crate::run::handle;
+use crate::{answer, path};
 
 #[extendr]
 fn rs_run_assignments(run: Robj) -> List {
@@ -34,12 +35,8 @@ fn rs_pack_results(dir: Robj) -> List {
 }
 
 #[extendr]
-fn rs_merge_runs(shares: Robj, packages: Robj, session: Robj, dir: Robj) -> List {
-    answer(|| {
-        let (shares, packages): (Vec<PathBuf>, Vec<String>) =
-            (from_r(&shares)?, from_r(&packages)?);
-        to_r(&valpack_core::merge_runs(&shares, &packages, from_r(&session)?, &path(&dir)?)?)
-    })
+fn rs_merge_runs(shares: Robj, dir: Robj) -> List {
+    answer(|| to_r(&valpack_core::merge_runs(&from_r::<Vec<PathBuf>>(&shares)?, &path(&dir)?)?))
 }
 
 extendr_module! {

@@ -5,21 +5,18 @@
 
 mod cluster;
 mod convert;
+mod run;
 mod trace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use extendr_api::prelude::*;
-use valpack_core::{Error, Run, Tables, read_record};
+use valpack_core::{Error, Tables, read_record};
 
 use convert::{columns, from_r, to_r};
 
 type Outcome<T> = valpack_core::Result<T>;
-
-/// `None` once the run is closed.
-type Handle = ExternalPtr<Option<Run>>;
 
 fn answer(work: impl FnOnce() -> Outcome<Robj>) -> List {
     let panicked = |_| Err(Error::Internal("the engine panicked.".into()));
@@ -31,43 +28,6 @@ fn answer(work: impl FnOnce() -> Outcome<Robj>) -> List {
 
 fn path(string: &Robj) -> Outcome<PathBuf> {
     from_r(string)
-}
-
-fn handle(run: Robj) -> Outcome<Handle> {
-    Handle::try_from(run).map_err(|error| Error::Internal(error.to_string()))
-}
-
-#[extendr]
-fn rs_run_start(dir: Robj, request: Robj, launch: Robj, engine: Robj, reuse: Robj) -> List {
-    answer(|| {
-        let reuse: Option<PathBuf> = from_r(&reuse)?;
-        let run = Run::start(
-            &path(&dir)?,
-            from_r(&request)?,
-            from_r(&launch)?,
-            from_r(&engine)?,
-            reuse.as_deref(),
-        )?;
-        Ok(Handle::new(Some(run)).into())
-    })
-}
-
-#[extendr]
-fn rs_run_resume(dir: Robj, launch: Robj, engine: Robj) -> List {
-    answer(|| {
-        let run = Run::resume(&path(&dir)?, from_r(&launch)?, from_r(&engine)?)?;
-        Ok(Handle::new(Some(run)).into())
-    })
-}
-
-#[extendr]
-fn rs_run_wait(run: Robj, seconds: f64) -> List {
-    answer(|| to_r(&(*handle(run)?).as_ref().map(|run| run.wait(Duration::from_secs_f64(seconds)))))
-}
-
-#[extendr]
-fn rs_run_close(run: Robj) -> List {
-    answer(|| to_r(&handle(run)?.take().map(Run::close).transpose()?))
 }
 
 #[extendr]
@@ -90,11 +50,6 @@ fn rs_read_record(dir: Robj) -> List {
         )
         .into())
     })
-}
-
-#[extendr]
-fn rs_read_request(dir: Robj) -> List {
-    answer(|| to_r(&read_record(&path(&dir)?)?.request))
 }
 
 #[extendr]
@@ -164,13 +119,9 @@ fn rs_available_cores() -> List {
 extendr_module! {
     mod valpack;
     use cluster;
+    use run;
     use trace;
-    fn rs_run_start;
-    fn rs_run_resume;
-    fn rs_run_wait;
-    fn rs_run_close;
     fn rs_read_record;
-    fn rs_read_request;
     fn rs_inspect_runs;
     fn rs_remove_run;
     fn rs_unpack_tests;

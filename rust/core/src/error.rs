@@ -26,7 +26,7 @@ pub enum Error {
     Archive { path: PathBuf, problem: String },
     #[error("{}.", .0.join("; "))]
     Changed(Vec<String>),
-    #[error("The shares do not belong together: {0}.")]
+    #[error("{0}.")]
     Foreign(String),
     #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
     InTheWay(PathBuf),

@@ -37,7 +37,7 @@ pub fn json(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 pub fn session(record: &Record) -> Value {
-    let mut session = record.request.session.clone();
+    let mut session = json!(record.request.session);
     let times = json!({
         "started": utc(record.started),
         "resumed": Vec::from_iter(record.resumed.iter().copied().map(utc)),

@@ -121,7 +121,7 @@ fn failures<'a>(
             let accepts = |entry: &&Value| {
                 let names = [&entry["state"], &entry["package"], &entry["type"], &entry["unit"]];
                 names
-                    == ["used", row.place.package, row.place.kind, row.unit]
+                    == ["used", row.place.package, row.place.kind.as_str(), row.unit.as_str()]
                         .map(Value::from)
                         .each_ref()
             };

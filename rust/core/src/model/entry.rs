@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BatchId, Case, Dependency, Identity, Origin, Request, Verdict};
+use super::{BatchId, Case, Dependency, Identity, Origin, Request, UnitId, Verdict};
 
 pub const JOURNAL: &str = "journal.jsonl";
 pub const LOGS: &str = "logs";
@@ -15,7 +15,7 @@ pub enum Entry {
     Opened {
         format: u32,
         at: f64,
-        request: Request,
+        request: Box<Request>,
     },
     Resumed {
         at: f64,
@@ -36,7 +36,7 @@ pub enum Entry {
     },
     Listed {
         batch: BatchId,
-        units: Vec<String>,
+        units: Vec<UnitId>,
         suite: Option<Suite>,
     },
     Attempt(Attempt),
@@ -105,7 +105,7 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Attempt {
     pub batch: BatchId,
-    pub unit: String,
+    pub unit: UnitId,
     /// Counts this unit's attempts from 1.
     pub number: u32,
     pub role: Role,
@@ -125,7 +125,7 @@ pub struct Attempt {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     pub batch: BatchId,
-    pub unit: String,
+    pub unit: UnitId,
     #[serde(flatten)]
     pub verdict: Verdict,
     /// The number of the attempt that the row shows.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::UnitId;
+
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct Listing {
     pub units: Vec<Unit>,
@@ -25,7 +27,7 @@ pub enum Origin {
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Unit {
-    pub name: String,
+    pub name: UnitId,
     #[serde(flatten)]
     pub content: Content,
 }

@@ -6,7 +6,9 @@ mod listing;
 mod observation;
 mod record;
 mod request;
+mod session;
 mod tables;
+mod unit;
 mod verdict;
 
 pub use dependency::*;
@@ -15,5 +17,7 @@ pub use listing::*;
 pub use observation::*;
 pub use record::*;
 pub use request::*;
+pub use session::*;
 pub use tables::*;
+pub use unit::*;
 pub use verdict::*;

@@ -4,17 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{
-    Attempt, Dependency, Entry, Identities, JOURNAL, LOGS, Reason, Request, Row, Suite, Verdict,
-    closure,
+    Attempt, Dependency, Entry, Identities, JOURNAL, LOGS, Reason, Request, Row, Suite, UnitId,
+    Verdict, closure,
 };
 use crate::error::{Error, Result};
-
-/// The row of a package that cannot be attached.
-pub const LOAD_ROW: &str = "(load)";
-/// The row of a driver that fails after its files have run.
-pub const DRIVER_ROW: &str = "(driver)";
-/// The row that stands for a batch whose units are not known.
-pub const UNLISTED_ROW: &str = "(unlisted)";
 
 #[derive(Debug)]
 pub struct Record {
@@ -32,18 +25,18 @@ pub struct Record {
 
 #[derive(Debug, Default, Clone)]
 pub struct BatchRecord {
-    pub units: Option<Vec<String>>,
+    pub units: Option<Vec<UnitId>>,
     pub suite: Option<Suite>,
     /// Each with the host that gave it.
-    pub rows: HashMap<String, (Row, String)>,
-    pub attempts: HashMap<String, Vec<Attempt>>,
+    pub rows: HashMap<UnitId, (Row, String)>,
+    pub attempts: HashMap<UnitId, Vec<Attempt>>,
     pub uses: BTreeSet<Dependency>,
     pub reused_from: Option<PathBuf>,
     pub setback: Option<Verdict>,
 }
 
 impl BatchRecord {
-    pub fn attempts_at(&self, unit: &str) -> &[Attempt] {
+    pub fn attempts_at(&self, unit: &UnitId) -> &[Attempt] {
         self.attempts.get(unit).map_or(&[], Vec::as_slice)
     }
 
@@ -56,7 +49,7 @@ impl BatchRecord {
 
 /// One row of the record. Every listed unit has one, whether or not it got a verdict.
 pub struct UnitRecord<'a> {
-    pub name: &'a str,
+    pub name: &'a UnitId,
     pub verdict: Verdict,
     /// Where the attempt that is shown ran, or else where the verdict was given.
     pub host: Option<&'a str>,
@@ -78,7 +71,7 @@ impl Record {
         let mut record = Self {
             dir: dir.into(),
             batches: vec![BatchRecord::default(); request.batch_count()],
-            request,
+            request: *request,
             started: at,
             ended: None,
             interrupted: false,
@@ -143,10 +136,11 @@ impl Record {
     }
 
     pub fn units<'a>(&'a self, batch: &'a BatchRecord) -> impl Iterator<Item = UnitRecord<'a>> {
-        let extra =
-            [DRIVER_ROW, LOAD_ROW].into_iter().filter(|&name| batch.rows.contains_key(name));
-        let unlisted = batch.units.is_none().then_some(UNLISTED_ROW);
-        let listed = batch.units.iter().flatten().map(String::as_str);
+        let extra = [&UnitId::Driver, &UnitId::Load]
+            .into_iter()
+            .filter(|&name| batch.rows.contains_key(name));
+        let unlisted = batch.units.is_none().then_some(&UnitId::Unlisted);
+        let listed = batch.units.iter().flatten();
         extra.chain(unlisted).chain(listed).map(|name| {
             let attempts = batch.attempts_at(name);
             let row = batch.rows.get(name);

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Kind, Session};
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub packages: Vec<Package>,
-    /// Kinds of evidence. Only the worker knows what each one means.
-    pub types: Vec<String>,
+    pub types: Vec<Kind>,
     /// Where children look for packages, in order.
     pub libraries: Vec<PathBuf>,
     pub limits: Limits,
-    /// Settings and facts about the machine, kept for the record as R gave them.
-    pub session: serde_json::Value,
+    pub session: Session,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -79,13 +79,13 @@ impl Request {
         package * self.types.len()..(package + 1) * self.types.len()
     }
 
-    pub fn find_batch(&self, package: &str, kind: &str) -> Option<BatchId> {
+    pub fn find_batch(&self, package: &str, kind: Kind) -> Option<BatchId> {
         self.batches_of(self.find_package(package)?)
-            .nth(self.types.iter().position(|one| one == kind)?)
+            .nth(self.types.iter().position(|&one| one == kind)?)
     }
 
-    pub fn batch(&self, id: BatchId) -> (&Package, &str) {
+    pub fn batch(&self, id: BatchId) -> (&Package, Kind) {
         let types = self.types.len();
-        (&self.packages[id / types], &self.types[id % types])
+        (&self.packages[id / types], self.types[id % types])
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Attempt, Case, Counts, Dependency, Reason, Record, Role, Status, Suite};
+use super::{Attempt, Case, Counts, Dependency, Kind, Reason, Record, Role, Status, Suite, UnitId};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Tables<'a> {
@@ -20,14 +20,14 @@ pub struct Tables<'a> {
 pub struct Place<'a> {
     pub package: &'a str,
     #[serde(rename = "type")]
-    pub kind: &'a str,
+    pub kind: Kind,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Detail<'a> {
     #[serde(flatten)]
     pub place: Place<'a>,
-    pub unit: &'a str,
+    pub unit: &'a UnitId,
     pub status: Status,
     pub message: String,
     pub elapsed: f64,
@@ -54,7 +54,7 @@ pub struct Summary<'a> {
 pub struct AttemptRow<'a> {
     #[serde(flatten)]
     pub place: Place<'a>,
-    pub unit: &'a str,
+    pub unit: &'a UnitId,
     pub attempt: u32,
     pub role: Role,
     pub status: Status,
@@ -71,7 +71,7 @@ pub struct AttemptRow<'a> {
 pub struct CaseRow<'a> {
     #[serde(flatten)]
     pub place: Place<'a>,
-    pub unit: &'a str,
+    pub unit: &'a UnitId,
     pub case: &'a str,
     pub status: Status,
     pub passed: u32,
@@ -165,7 +165,7 @@ impl<'a> AttemptRow<'a> {
 }
 
 impl<'a> CaseRow<'a> {
-    fn of(place: Place<'a>, unit: &'a str, case: &'a Case) -> Self {
+    fn of(place: Place<'a>, unit: &'a UnitId, case: &'a Case) -> Self {
         let expectation = case.expectation.as_ref();
         Self {
             place,

@@ -1,10 +1,11 @@
 //! Carries over a package's rows from an earlier run, if nothing that they depend on has changed.
-//!
-//! R has compared the two runs' settings and machines already.
 
 use std::collections::BTreeSet;
 
-use crate::model::{BatchId, BatchRecord, Dependency, Package, Record, Request, Status};
+use crate::model::{
+    BatchId, BatchRecord, Dependency, Kind, Package, Record, Request, Session, SessionChange,
+    Status, changes,
+};
 
 /// A package whose earlier rows stand, provided that `depends_on` is as it was.
 pub struct Candidate {
@@ -13,9 +14,23 @@ pub struct Candidate {
     pub depends_on: BTreeSet<Dependency>,
 }
 
+/// Any of these means that no row of the earlier run can stand.
+pub fn obstacles(earlier: &Session, now: &Session) -> Vec<SessionChange> {
+    [
+        earlier.machine.changes_of_r(&now.machine),
+        changes!(earlier.machine, now.machine; locale, valpack_sha256),
+        earlier.changes_of_conditions(now),
+        changes!(earlier, now; timeout, unit_timeout),
+    ]
+    .concat()
+}
+
 pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
+    if !obstacles(&earlier.request.session, &request.session).is_empty() {
+        return Vec::new();
+    }
     let candidate = |package: &Package| {
-        let pair = |kind: &String| {
+        let pair = |&kind: &Kind| {
             let old = earlier.request.find_batch(&package.name, kind)?;
             let then = earlier.request.batch(old).0;
             let is_same = then.path == package.path
@@ -37,17 +52,17 @@ pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
 
 /// Sources and expectations lie outside the package, so its fingerprint does not cover them.
 fn has_same_supplied_files(
-    kind: &str,
+    kind: Kind,
     (then, ran): (&Package, &BatchRecord),
     now: &Package,
 ) -> bool {
     let source = |package: &Package| package.source.as_ref().map(|it| it.sha256.clone());
     match kind {
-        "tests" => source(then) == source(now),
-        "expectations" => {
+        Kind::Tests => source(then) == source(now),
+        Kind::Expectations => {
             ran.suite.as_ref().map(|it| &it.sha256)
                 == now.expectations.as_ref().map(|it| &it.sha256)
         }
-        _ => true,
+        Kind::Examples | Kind::Vignettes => true,
     }
 }

@@ -8,8 +8,8 @@ use super::job::Job;
 use crate::error::AtPath;
 use crate::library::sources::INSTALLED_FOLDERS;
 use crate::model::{
-    Attempt, BatchId, Case, Code, DRIVER_ROW, Dependency, Ending, Entry, Folder, LOAD_ROW, Listing,
-    Origin, Package, Reason, Row, Status, Suite, Verdict,
+    Attempt, BatchId, Case, Code, Dependency, Ending, Entry, Folder, Listing, Origin, Package,
+    Reason, Row, Status, Suite, UnitId, Verdict,
 };
 use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
@@ -134,8 +134,8 @@ impl<'a> Executor<'a> {
         self.record_uses(turn.batch, &answer)?;
         let (verdict, cases) = judge::attempt(&Code::default(), absent, &answer.seen);
         if verdict.status() == Status::Fail && !had_failure || verdict.reason == Reason::Timeout {
-            let attempt = Some(self.file_extra(turn, DRIVER_ROW, &verdict, cases, &answer)?);
-            let row = Row { batch: turn.batch, unit: DRIVER_ROW.into(), verdict, attempt };
+            let attempt = Some(self.file_extra(turn, &UnitId::Driver, &verdict, cases, &answer)?);
+            let row = Row { batch: turn.batch, unit: UnitId::Driver, verdict, attempt };
             self.run.record_row(row)?;
         }
         self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
@@ -156,7 +156,7 @@ impl<'a> Executor<'a> {
             return Ok(Some(child));
         }
         let verdict = judge::failed_attach(&answer.seen);
-        self.file_extra(turn, LOAD_ROW, &verdict, Vec::new(), &answer)?;
+        self.file_extra(turn, &UnitId::Load, &verdict, Vec::new(), &answer)?;
         self.run.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
     }
@@ -245,7 +245,7 @@ impl<'a> Executor<'a> {
     fn file_extra(
         &self,
         turn: Turn,
-        row: &str,
+        row: &UnitId,
         verdict: &Verdict,
         cases: Vec<Case>,
         answer: &Answer,
@@ -258,7 +258,7 @@ impl<'a> Executor<'a> {
     fn file(
         &self,
         Turn { batch, step, .. }: Turn,
-        unit: &str,
+        unit: &UnitId,
         verdict: &Verdict,
         cases: Vec<Case>,
         answer: &Answer,
@@ -272,7 +272,7 @@ impl<'a> Executor<'a> {
         let folder = format!("{}/{kind}", package.name);
         self.run.append(Entry::Attempt(Attempt {
             batch,
-            unit: unit.into(),
+            unit: unit.clone(),
             number: step.attempt,
             role: step.role,
             verdict: verdict.clone(),

@@ -18,7 +18,7 @@ use executor::Executor;
 use shared::{Progress, Shared};
 
 use crate::error::{Error, Result};
-use crate::model::{Dependency, Entry, Record, Request, closure, difference};
+use crate::model::{Dependency, Engine, Entry, Record, Request, closure, difference};
 use crate::process::{Flow, Launch, Template};
 use crate::qualify::reuse;
 use crate::store::{Journal, read_record, transfer};
@@ -28,15 +28,6 @@ pub struct Run {
     shared: Arc<Shared>,
     dispatch: Arc<Dispatch>,
     thread: Option<JoinHandle<()>>,
-}
-
-/// Who executes the packages.
-#[derive(Debug, Clone, Copy, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Engine {
-    Local,
-    /// Workers that R reaches through the package future.
-    Future,
 }
 
 /// What a run builds on.

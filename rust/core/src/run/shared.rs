@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::host;
 use crate::library::Inventory;
 use crate::model::{
-    BatchId, BatchRecord, Counts, DRIVER_ROW, Dependency, Entry, LOAD_ROW, Listing, Record,
-    Request, Row, Suite, UNLISTED_ROW, Verdict, closure,
+    BatchId, BatchRecord, Counts, Dependency, Entry, Listing, Record, Request, Row, Suite, UnitId,
+    Verdict, closure,
 };
 use crate::process::{Flow, Launch, Stop, TICK};
 use crate::schedule::{Batch, Queue, Task};
@@ -117,7 +117,7 @@ impl Shared {
         self.update(|state| {
             state.identified.extend(record.identities.keys().map(Dependency::to_string));
             for (id, batch) in record.batches.iter().enumerate() {
-                let rows = batch.rows.values().filter(|(row, _)| row.unit != UNLISTED_ROW);
+                let rows = batch.rows.values().filter(|(row, _)| row.unit != UnitId::Unlisted);
                 rows.for_each(|(row, _)| state.count(row));
                 if batch.is_complete() {
                     state.units += batch.units.iter().flatten().count();
@@ -224,7 +224,7 @@ impl Shared {
                     Entry::Listed { batch, units, suite }
                 }
                 Err(verdict) => {
-                    let (unit, verdict) = (UNLISTED_ROW.into(), verdict.clone());
+                    let (unit, verdict) = (UnitId::Unlisted, verdict.clone());
                     judged_here(Row { batch, unit, verdict, attempt: None })
                 }
             };
@@ -297,8 +297,7 @@ impl State {
 
     fn count(&mut self, row: &Row) {
         self.progress.counts.add(row.verdict.status());
-        self.units +=
-            usize::from([DRIVER_ROW, LOAD_ROW, UNLISTED_ROW].contains(&row.unit.as_str()));
+        self.units += usize::from(row.unit.is_extra());
     }
 
     fn write_rows(&mut self, id: BatchId) -> Result<()> {

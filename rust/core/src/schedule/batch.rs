@@ -7,9 +7,7 @@ use std::time::Duration;
 use super::lane::{Lane, LaneId, Purpose, Running};
 use super::progress::{Finding, Progress, Runnable};
 use crate::judge;
-use crate::model::{
-    BatchId, BatchRecord, DRIVER_ROW, LOAD_ROW, Limits, Listing, Reason, Role, Row, Verdict,
-};
+use crate::model::{BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, UnitId, Verdict};
 
 /// Replays may run each unit this many times on average, which keeps their cost linear.
 const REPLAYS_PER_UNIT: usize = 6;
@@ -65,8 +63,8 @@ impl Batch {
         let listing = Arc::new(listing);
         let size = BYTES_PER_IMPORT * listing.imports as u64;
         let mut batch = Self { id, listing: listing.clone(), limits, size, ..Self::default() };
-        batch.extra_attempts =
-            (earlier.attempts_at(LOAD_ROW).len() + earlier.attempts_at(DRIVER_ROW).len()) as u32;
+        batch.extra_attempts = (earlier.attempts_at(&UnitId::Load).len()
+            + earlier.attempts_at(&UnitId::Driver).len()) as u32;
         for (index, unit) in listing.units.iter().enumerate() {
             let has_row = earlier.rows.contains_key(&unit.name);
             if let Some(code) = unit.code() {
@@ -226,7 +224,7 @@ impl Batch {
         } else if verdict.reason == Reason::LoadError && !self.is_attachable {
             self.rows.push(Row {
                 batch: self.id,
-                unit: LOAD_ROW.into(),
+                unit: UnitId::Load,
                 verdict,
                 attempt: Some(self.extra_attempts),
             });

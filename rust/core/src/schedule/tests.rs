@@ -46,7 +46,8 @@ fn outcome(model: Model, ran_here: &HashSet<usize>) -> Outcome {
 
 fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
     let code = Content::Code(Code { group: Some("all".into()), ..Code::default() });
-    let units = (0..models.len()).map(|at| Unit { name: at.to_string(), content: code.clone() });
+    let units =
+        (0..models.len()).map(|at| Unit { name: at.to_string().into(), content: code.clone() });
     let mut queue = Queue::new(0..1, Limits { timeout, unit_timeout: None });
     assert!(matches!(queue.take_listing(), Some(Task::List(0))));
     queue.listed(
@@ -87,7 +88,7 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
         run.rows.extend(batch.take_rows());
         run.took += UNIT_TIME / 4;
     }
-    run.rows.sort_by_key(|row| row.unit.parse::<usize>().unwrap());
+    run.rows.sort_by_key(|row| row.unit.as_str().parse::<usize>().unwrap());
     run
 }
 
@@ -125,7 +126,7 @@ fn a_package_that_is_slow_to_load_starts_before_one_with_more_code() {
     let mut queue = Queue::new(0..2, Limits { timeout: None, unit_timeout: None });
     for (batch, size, imports) in [(0, 2000, 0), (1, 100, 3)] {
         let content = Content::Code(Code { size, ..Code::default() });
-        let units = vec![Unit { name: "a".into(), content }];
+        let units = vec![Unit { name: "a".to_string().into(), content }];
         queue.take_listing();
         let listing = Listing { units, imports, ..Listing::default() };
         queue.listed(batch, Some(listing), &BatchRecord::default());
@@ -187,7 +188,7 @@ proptest! {
         timeout in 0.1..30.0,
     ) {
         let run = simulate(&models, jobs, Some(timeout));
-        let units = Vec::from_iter(run.rows.iter().map(|row| row.unit.clone()));
+        let units = Vec::from_iter(run.rows.iter().map(|row| row.unit.to_string()));
         prop_assert_eq!(units, Vec::from_iter((0..models.len()).map(|at| at.to_string())));
         for (model, reason) in models.iter().zip(reasons(&run)) {
             prop_assert!(*model != Model::NeedsFirst || reason != Reason::Error);

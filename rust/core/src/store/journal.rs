@@ -33,7 +33,7 @@ impl Journal {
         }
         let file = OpenOptions::new().append(true).create_new(true).open(&path).writing(dir)?;
         let mut journal = Self { file: lock(file, dir)?, path, synced: Instant::now() };
-        journal.append(&Entry::Opened { format: FORMAT, at, request: request.clone() })?;
+        journal.append(&Entry::Opened { format: FORMAT, at, request: request.clone().into() })?;
         Ok(journal)
     }
 

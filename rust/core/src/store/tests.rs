@@ -9,7 +9,8 @@ use super::runs::*;
 use crate::error::Error;
 use crate::host::{self, now};
 use crate::model::{
-    Entry, JOURNAL, Limits, Package, Reason, Record, Request, Row, Status, Tables, Verdict,
+    Entry, JOURNAL, Kind, Limits, Package, Reason, Record, Request, Row, Session, Status, Tables,
+    UnitId, Verdict,
 };
 
 fn request() -> Request {
@@ -21,16 +22,16 @@ fn request() -> Request {
             source: None,
             expectations: None,
         }],
-        types: vec!["examples".into()],
+        types: vec![Kind::Examples],
         libraries: vec!["/lib".into()],
         limits: Limits::default(),
-        session: serde_json::json!({ "jobs": 1 }),
+        session: Session::default(),
     }
 }
 
 /// A run in which every unit passes, with these messages.
 fn entries(messages: &[String]) -> Vec<Entry> {
-    let units: Vec<String> = (0..messages.len()).map(|unit| format!("unit{unit}")).collect();
+    let units: Vec<UnitId> = (0..messages.len()).map(|unit| format!("unit{unit}").into()).collect();
     let rows = units.iter().zip(messages).map(|(unit, message)| {
         let verdict = Verdict::new(Reason::Completed, message);
         let row = Row { batch: 0, unit: unit.clone(), verdict, attempt: None };

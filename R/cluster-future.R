@@ -85,10 +85,10 @@ lost_reply <- function(error) {
 record_reply <- function(post, package, reply) {
   receipt <- engine(rs_run_answer, post$run, package, reply)
   if (post$quiet || is.null(receipt)) return()
-  if (is.null(receipt$setback)) {
+  if (is.null(receipt$shortfall)) {
     cli::cli_alert_success("Recorded {package} from {reply$host}")
   } else {
-    cli::cli_alert_warning("{package}: {receipt$setback$message}")
+    cli::cli_alert_warning("{package}: {receipt$shortfall$message}")
   }
 }
 
@@ -109,7 +109,7 @@ recall_workers <- function(post, patience = 5) {
 
 seconds_now <- function() proc.time()[["elapsed"]]
 
-warn_of_setbacks <- function(oq) {
+warn_of_lost_work <- function(oq) {
   rows <- oq$details[oq$details$reason %in% c("worker_lost", "worker_refused"), ]
   if (!nrow(rows)) return()
   cli::cli_warn(

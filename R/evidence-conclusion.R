@@ -11,7 +11,7 @@ conclude <- function(oq, accepted = NULL) {
   met <- oq$cases$status[!is.na(oq$cases$label)] == "pass"
 
   has_gaps <- harness > 0L || length(open_unexecuted) > 0L || any(oq$packages$changed) ||
-    !oq$session$finished
+    length(oq$session$altered) > 0L || !oq$session$finished
   outcome <- if (any(open_failures)) "failures" else if (has_gaps) "incomplete" else "qualified"
   title <- switch(outcome,
     failures = counted(sum(open_failures), "Not qualified: {n} failure{?s}"),
@@ -63,7 +63,7 @@ tolerated_label <- "bad"
 
 # What a reader must know that the counts do not show.
 caveats <- function(oq) {
-  changed <- oq$packages$package[oq$packages$changed]
+  changed <- changed_during(oq)
   reused <- unique(oq$details$package[oq$details$reused])
   c(
     describe_share_of_run(oq),

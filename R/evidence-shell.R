@@ -41,6 +41,10 @@ qualify_from_shell <- function(run, given) {
   if (!is.null(given$bundle)) check_bundle_path(given$bundle)
 
   given$lib.loc <- given$lib
+  if (!is.null(given$env)) {
+    names <- ifelse(grepl("=", given$env, fixed = TRUE), sub("=.*", "", given$env), "")
+    given$env <- rlang::set_names(sub("^[^=]+=", "", given$env), names)
+  }
   if (isTRUE(given$all)) {
     libraries <- check_libraries(if (is.null(given$lib)) .libPaths() else given$lib)
     given$packages <- setdiff(basename(installed_paths(libraries)), "translations")

@@ -17,6 +17,13 @@ check_expectations <- function(expectations, types) {
   normalizePath(expectations)
 }
 
+stray_expectations <- function(root, libraries) {
+  if (is.null(root)) return(NULL)
+  folders <- grep("^[^.]", list.dirs(root, full.names = FALSE, recursive = FALSE), value = TRUE)
+  strays <- setdiff(folders, basename(installed_paths(c(libraries, .libPaths()))))
+  if (length(strays)) strays
+}
+
 with_expectations <- function(package, root) {
   package$expectations <- expectations_of(package$name, root)
   package

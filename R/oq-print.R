@@ -25,10 +25,20 @@ describe_request <- function(session) {
     paste("evidence requested:", toString(session$types)),
     paste("per-package timeout:", as_seconds(session$timeout)),
     if (length(session$unit_timeout)) paste("per-unit timeout:", as_seconds(session$unit_timeout)),
+    describe_protection(session),
     if (!is.null(session$max_topics)) {
       sprintf("topics capped at %d per package; later topics have no row", session$max_topics)
     }
   )
+}
+
+describe_protection <- function(session) {
+  if (is.null(session$protection)) return(NULL)
+  printable(paste0(
+    "protection of other files: ", toString(session$protection),
+    if (length(session$writable)) paste(", except", toString(session$writable)),
+    " | network: ", if (session$network) "allowed" else "loopback only"
+  ))
 }
 
 describe_counts <- function(oq) {

@@ -26,6 +26,7 @@ recorder <- function(tracing = NULL) {
       not_cran = check_flag(not_cran),
       expectations = check_expectations(expectations, types)
     )
+    settings$stray_expectations <- stray_expectations(settings$expectations, settings$lib.loc)
     packages <- locate_packages(check_strings(packages), settings$lib.loc)
     if (!is.null(shard)) {
       settings <- c(settings, list(shard = check_shard(shard), shard_of = package_names(packages)))

@@ -9,6 +9,7 @@ read_record <- function(dir) {
   attempts$log <- in_folder(dir, attempts$log)
 
   session <- recorded_session(record$request)
+  session$altered <- if (length(record$altered)) record$altered
   times <- lapply(record[c("started", "resumed", "ended")], as_utc)
   structure(
     list(

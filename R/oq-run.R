@@ -17,11 +17,11 @@ start_run <- function(dir, request, launch, reuse) {
 run_to_end <- function(run, dir, request, quiet) {
   wait_for(run, dir, request, quiet)
   oq <- read_record(dir)
-  changed <- oq$packages$package[oq$packages$changed]
+  changed <- changed_during(oq)
   if (length(changed)) {
     cli::cli_warn("{.pkg {changed}} changed during the run.", class = "valpack_warning_changed")
   }
-  warn_of_setbacks(oq)
+  warn_of_lost_work(oq)
   oq
 }
 
@@ -70,3 +70,5 @@ progress_display <- function(request, quiet, frame = parent.frame()) {
     cli::cli_progress_update(id = bar, set = sum(counts), total = progress$total, status = status)
   }
 }
+
+changed_during <- function(oq) c(oq$packages$package[oq$packages$changed], oq$session$altered)

@@ -7,7 +7,10 @@ suggested_in <- function(description) {
 }
 
 not_installed <- function(packages) {
-  is_installed <- function(package) any(file.exists(file.path(.libPaths(), package, "DESCRIPTION")))
+  # file.exists() reads a file's time too, and a new time would count against reuse.
+  is_installed <- function(package) {
+    any(file.access(file.path(.libPaths(), package, "DESCRIPTION")) == 0L)
+  }
   Filter(Negate(is_installed), setdiff(as.character(packages), NA))
 }
 
@@ -32,10 +35,7 @@ note_lookup <- function(packages) {
 
 # The packages that this process has loaded or looked for since it last said so.
 newly_used <- function() {
-  # What another process has loaded cannot be seen, so all that is suggested counts.
-  ran_others <- sum(proc.time()[4:5] - the$time_of_children) > 0.02
-  used <- c(loadedNamespaces(), the$looked_up, if (ran_others) the$batch$suggests)
-  used <- setdiff(used, the$used)
+  used <- setdiff(c(loadedNamespaces(), the$looked_up), the$used)
   the$used <- c(the$used, used)
   grep("^[A-Za-z][A-Za-z0-9.]*$", used, value = TRUE, useBytes = TRUE)
 }

@@ -8,7 +8,8 @@ list_examples <- function(batch) {
   if (!length(topics)) {
     return(list(units = list(empty_unit("(none)", "The package has no installed help topics."))))
   }
-  topics <- topics[seq_len(min(length(topics), batch$max_topics))]
+  left_out <- max(0L, length(topics) - batch$max_topics)
+  topics <- topics[seq_len(length(topics) - left_out)]
   # Few packages need them, and this reads the index again.
   delayedAssign("whole_pages", lazy_pages(database))
   # Pages are read one at a time, where tools::Rd_db() would hold all of them at once. Half of the
@@ -18,7 +19,7 @@ list_examples <- function(batch) {
     page <- lazyLoadDBfetch(key, pages, index$compressed, function(id) emptyenv())
     example_unit(topic, page, whole_pages[[topic]], batch)
   })
-  list(units = unname(units))
+  list(units = unname(units), left_out = left_out)
 }
 
 lazy_pages <- function(database) {

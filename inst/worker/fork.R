@@ -39,7 +39,6 @@ boot_template <- function() {
 move_into <- function(home) {
   the$home <- home
   the$pid <- Sys.getpid()
-  the$time_of_children <- proc.time()[4:5]
   dyn.unload(the$fork_library[["path"]])
   setwd(file.path(home, "start"))
   the$work <- getwd()

@@ -15,7 +15,8 @@ boot <- function() {
   Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER", "R_DEFAULT_PACKAGES"))
   the$pid <- Sys.getpid()
   the$work <- getwd()
-  the$time_of_children <- proc.time()[4:5]
+  # A fork inherits the time zone's rules, so reading them has to count as part of R's start.
+  as.POSIXlt(Sys.time())
   # Autoloads is on every search path, so the worker adds no entry of its own.
   assign(".valpack_next", serve, .AutoloadEnv)
   reg.finalizer(the, report_exit, onexit = TRUE)
@@ -92,8 +93,7 @@ list_batch <- function(number) {
   batch <- c(the$plan$batches[[number + 1L]], the$plan$settings, folder = batch_folder(number))
   dir.create(batch$folder)
   description <- readRDS(file.path(batch$path, "Meta", "package.rds"))$DESCRIPTION
-  batch$suggests <- suggested_in(description)
-  batch$absent <- not_installed(batch$suggests)
+  batch$absent <- not_installed(suggested_in(description))
   batch$encoding <- c(setdiff(description["Encoding"], c(NA, "UTF-8")), "latin1")[[1L]]
   listing <- evidence(batch$type)$list(batch)
   batch$units <- if (is.null(batch$tracing)) listing$units else with_a_load(listing$units)
@@ -101,7 +101,8 @@ list_batch <- function(number) {
   send(
     "listed",
     units = lapply(batch$units, function(unit) unit[names(unit) != "private"]),
-    absent_suggests = as.list(batch$absent), origin = listing$origin
+    absent_suggests = as.list(batch$absent), origin = listing$origin,
+    left_out = sum(listing$left_out)
   )
 }
 

@@ -65,6 +65,6 @@ test_that("a bundle of format 1 opens whole, and a newer format is refused", {
   expect_equal(oq$cases$label, c(NA, NA, NA, NA, "best"))
   expect_match(oq_log(oq, "oqtiny", "tinytest/test_bad.R"), "777", all = FALSE)
 
-  dir <- write_files(tempfile(), list(journal.jsonl = "{\"format\":2}"))
+  dir <- write_files(tempfile(), list(journal.jsonl = "{\"format\":3}"))
   expect_error(oq_read(dir), "Upgrade valpack", class = "valpack_error_format")
 })

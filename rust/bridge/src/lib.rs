@@ -46,6 +46,7 @@ fn rs_read_record(dir: Robj) -> List {
             started = record.started,
             resumed = record.resumed.clone(),
             ended = record.ended,
+            altered = to_r(&record.altered)?,
             finished = record.is_finished()
         )
         .into())

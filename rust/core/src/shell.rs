@@ -1,6 +1,6 @@
 //! The command line of `exec/valpack`. R carries the commands out.
 
-use clap::{Args, Parser};
+use clap::{ArgAction, Args, Parser};
 use serde::Serialize;
 
 /// Run the code of installed R packages, and record what really happened.
@@ -80,6 +80,15 @@ pub struct Record {
     /// The folder that holds a folder of expectation files for each package
     #[arg(long, value_name = "FOLDER")]
     expectations: Option<String>,
+    /// NAME=VALUE sets a variable. NAME passes yours, and masks its value; may be repeated
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// A folder that the packages' code may really write to; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    writable: Vec<String>,
+    /// Leave the packages' code only the loopback network
+    #[arg(long = "no-network", action = ArgAction::SetFalse)]
+    network: bool,
     /// A bundle or run whose rows are carried over where nothing has changed
     #[arg(long, value_name = "FOLDER")]
     reuse: Option<String>,

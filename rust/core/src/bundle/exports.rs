@@ -46,6 +46,9 @@ pub fn session(record: &Record) -> Value {
     });
     if let (Value::Object(session), Value::Object(times)) = (&mut session, times) {
         session.extend(times);
+        if !record.altered.is_empty() {
+            session.insert("altered".into(), json!(record.altered));
+        }
     }
     session
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BatchId, Case, Dependency, Identity, Origin, Request, UnitId, Verdict};
+use super::{BatchId, Case, Dependency, Identity, Input, Origin, Request, UnitId, Verdict};
 
 pub const JOURNAL: &str = "journal.jsonl";
 pub const LOGS: &str = "logs";
@@ -29,6 +29,16 @@ pub enum Entry {
         batch: BatchId,
         dependencies: Vec<Dependency>,
     },
+    /// Many batches read the same things, so a set of inputs is written once, under its digest.
+    Inputs {
+        id: String,
+        inputs: Vec<Input>,
+    },
+    /// The batch read that set.
+    Reads {
+        batch: BatchId,
+        id: String,
+    },
     /// The batch's other entries are copies from an earlier run.
     Reused {
         batch: BatchId,
@@ -36,8 +46,12 @@ pub enum Entry {
     },
     Listed {
         batch: BatchId,
-        units: Vec<UnitId>,
-        suite: Option<Suite>,
+        #[serde(flatten)]
+        contents: Contents,
+    },
+    /// Every driver of the batch has been seen to end.
+    DriversEnded {
+        batch: BatchId,
     },
     Attempt(Attempt),
     Row {
@@ -47,7 +61,8 @@ pub enum Entry {
         host: String,
     },
     /// Why a worker left the batch's remaining units without rows. It holds until the run resumes.
-    Setback {
+    #[serde(rename = "setback")]
+    Undelivered {
         batch: BatchId,
         #[serde(flatten)]
         verdict: Verdict,
@@ -55,6 +70,10 @@ pub enum Entry {
     /// The package's files were not the same at the end of the run.
     Changed {
         package: String,
+    },
+    /// In a run without protection: this part of a library, or this stored run, was not.
+    Altered {
+        path: PathBuf,
     },
     Closed {
         at: f64,
@@ -70,14 +89,31 @@ impl Entry {
             | Self::Listed { batch, .. }
             | Self::Attempt(Attempt { batch, .. })
             | Self::Row { row: Row { batch, .. }, .. }
-            | Self::Setback { batch, .. } => Some(batch),
+            | Self::Reads { batch, .. }
+            | Self::DriversEnded { batch }
+            | Self::Undelivered { batch, .. } => Some(batch),
             Self::Opened { .. }
             | Self::Resumed { .. }
             | Self::Identified { .. }
+            | Self::Inputs { .. }
+            | Self::Altered { .. }
             | Self::Changed { .. }
             | Self::Closed { .. } => None,
         }
     }
+}
+
+/// What a listing found.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Contents {
+    pub units: Vec<UnitId>,
+    pub suite: Option<Suite>,
+    /// The number of help topics past `max_topics`.
+    #[serde(default)]
+    pub left_out: u32,
+    /// The batch is not complete until its drivers have ended, since they can fail there.
+    #[serde(default)]
+    pub has_driver: bool,
 }
 
 /// Where a batch's tests came from.

@@ -10,6 +10,8 @@ pub struct Listing {
     /// Packages that are declared in Suggests or Enhances and are not installed.
     pub absent_suggests: Vec<String>,
     pub origin: Option<Origin>,
+    /// The number of help topics past `max_topics`.
+    pub left_out: u32,
     /// How many other packages are loaded with this one. The engine fills it in.
     #[serde(skip)]
     pub imports: usize,
@@ -99,6 +101,12 @@ pub struct Branch {
     pub works: bool,
     /// Not taking it leaves part of the unit unrun.
     pub missed: bool,
+}
+
+impl Listing {
+    pub fn has_driver(&self) -> bool {
+        self.units.iter().filter_map(Unit::code).any(|code| code.driven)
+    }
 }
 
 impl Unit {

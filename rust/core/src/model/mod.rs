@@ -2,6 +2,7 @@
 
 mod dependency;
 mod entry;
+mod input;
 mod listing;
 mod observation;
 mod record;
@@ -13,6 +14,7 @@ mod verdict;
 
 pub use dependency::*;
 pub use entry::*;
+pub use input::*;
 pub use listing::*;
 pub use observation::*;
 pub use record::*;

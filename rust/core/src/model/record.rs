@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{
-    Attempt, Dependency, Entry, Identities, JOURNAL, LOGS, Reason, Request, Row, Suite, UnitId,
-    Verdict, closure,
+    Attempt, Contents, Dependency, Entry, Identities, Input, JOURNAL, LOGS, Reason, Request, Row,
+    UnitId, Verdict, closure,
 };
 use crate::error::{Error, Result};
 
@@ -21,18 +21,24 @@ pub struct Record {
     pub identities: Identities,
     /// Packages that changed during the run.
     pub changed: BTreeSet<String>,
+    /// What else changed in the libraries and among the stored runs, where nothing protected them.
+    pub altered: BTreeSet<PathBuf>,
+    /// Sets of inputs, by their id.
+    pub inputs: HashMap<String, Vec<Input>>,
 }
 
 #[derive(Debug, Default, Clone)]
 pub struct BatchRecord {
-    pub units: Option<Vec<UnitId>>,
-    pub suite: Option<Suite>,
+    pub contents: Option<Contents>,
+    pub have_drivers_ended: bool,
     /// Each with the host that gave it.
     pub rows: HashMap<UnitId, (Row, String)>,
     pub attempts: HashMap<UnitId, Vec<Attempt>>,
     pub uses: BTreeSet<Dependency>,
+    /// The ids of its sets of inputs.
+    pub reads: BTreeSet<String>,
     pub reused_from: Option<PathBuf>,
-    pub setback: Option<Verdict>,
+    pub undelivered: Option<Verdict>,
 }
 
 impl BatchRecord {
@@ -40,10 +46,24 @@ impl BatchRecord {
         self.attempts.get(unit).map_or(&[], Vec::as_slice)
     }
 
+    pub fn units(&self) -> impl Iterator<Item = &UnitId> {
+        self.contents.iter().flat_map(|contents| &contents.units)
+    }
+
+    /// Whether the unit has a verdict that a resume would leave alone.
+    pub fn is_settled(&self, unit: &UnitId) -> bool {
+        self.rows.get(unit).is_some_and(|(row, _)| !row.verdict.reason.is_transient())
+    }
+
+    pub fn awaits_drivers(&self) -> bool {
+        let has_driver = self.contents.as_ref().is_some_and(|contents| contents.has_driver);
+        has_driver && !self.have_drivers_ended && !self.rows.contains_key(&UnitId::Driver)
+    }
+
     pub fn is_complete(&self) -> bool {
-        self.units
-            .as_ref()
-            .is_some_and(|units| units.iter().all(|unit| self.rows.contains_key(unit)))
+        self.contents.is_some()
+            && !self.awaits_drivers()
+            && self.units().all(|unit| self.is_settled(unit))
     }
 }
 
@@ -78,6 +98,8 @@ impl Record {
             resumed: Vec::new(),
             identities: Identities::new(),
             changed: BTreeSet::new(),
+            altered: BTreeSet::new(),
+            inputs: HashMap::new(),
         };
         for (index, entry) in entries {
             record.apply(entry).ok_or_else(|| damaged(index, "it does not belong to this run"))?;
@@ -88,14 +110,18 @@ impl Record {
     fn apply(&mut self, entry: Entry) -> Option<()> {
         match entry {
             Entry::Opened { .. } => return None,
-            Entry::Listed { batch, units, suite } => {
-                let batch = self.batches.get_mut(batch)?;
-                (batch.units, batch.suite) = (Some(units), suite);
+            Entry::Listed { batch, contents } => {
+                self.batches.get_mut(batch)?.contents = Some(contents)
             }
+            Entry::DriversEnded { batch } => self.batches.get_mut(batch)?.have_drivers_ended = true,
+            Entry::Inputs { id, inputs } => drop(self.inputs.insert(id, inputs)),
+            Entry::Reads { id, .. } if !self.inputs.contains_key(&id) => return None,
+            Entry::Reads { batch, id } => drop(self.batches.get_mut(batch)?.reads.insert(id)),
+            Entry::Altered { path } => drop(self.altered.insert(path)),
             Entry::Resumed { at } => {
                 self.resumed.push(at);
                 (self.ended, self.interrupted) = (None, false);
-                self.batches.iter_mut().for_each(|batch| batch.setback = None);
+                self.batches.iter_mut().for_each(|batch| batch.undelivered = None);
             }
             Entry::Identified { dependency, identity } => {
                 drop(self.identities.insert(dependency, identity))
@@ -104,8 +130,8 @@ impl Record {
                 self.batches.get_mut(batch)?.uses.extend(dependencies)
             }
             Entry::Reused { batch, from } => self.batches.get_mut(batch)?.reused_from = Some(from),
-            Entry::Setback { batch, verdict } => {
-                self.batches.get_mut(batch)?.setback = Some(verdict)
+            Entry::Undelivered { batch, verdict } => {
+                self.batches.get_mut(batch)?.undelivered = Some(verdict)
             }
             Entry::Changed { package } => drop(self.changed.insert(package)),
             Entry::Attempt(attempt) if !is_log_path(&attempt.log) => return None,
@@ -127,6 +153,11 @@ impl Record {
         self.ended.is_some() && !self.interrupted
     }
 
+    /// Whether a resume would find anything to do.
+    pub fn is_resumable(&self) -> bool {
+        !self.is_finished() || !self.batches.iter().all(BatchRecord::is_complete)
+    }
+
     /// The package, and all that it needed to be loaded.
     pub fn needs_of(&self, package: &str) -> BTreeSet<Dependency> {
         closure([Dependency::Package(package.into())], |one| match self.identities.get(one) {
@@ -139,8 +170,8 @@ impl Record {
         let extra = [&UnitId::Driver, &UnitId::Load]
             .into_iter()
             .filter(|&name| batch.rows.contains_key(name));
-        let unlisted = batch.units.is_none().then_some(&UnitId::Unlisted);
-        let listed = batch.units.iter().flatten();
+        let unlisted = batch.contents.is_none().then_some(&UnitId::Unlisted);
+        let listed = batch.units();
         extra.chain(unlisted).chain(listed).map(|name| {
             let attempts = batch.attempts_at(name);
             let row = batch.rows.get(name);
@@ -149,9 +180,10 @@ impl Record {
                     let shown = attempts.iter().find(|tried| Some(tried.number) == row.attempt);
                     (row.verdict.clone(), shown)
                 }
-                None => {
-                    (batch.setback.clone().unwrap_or_else(|| self.no_verdict()), attempts.last())
-                }
+                None => (
+                    batch.undelivered.clone().unwrap_or_else(|| self.no_verdict()),
+                    attempts.last(),
+                ),
             };
             let host = shown.map(|tried| &*tried.host).or(row.map(|(_, host)| &**host));
             UnitRecord { name, verdict, host, shown, attempts }

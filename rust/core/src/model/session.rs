@@ -3,6 +3,7 @@
 //! A bundle's `session.json` is made from these types, so the order of the fields is part of the
 //! format, and a field that older runs lack is left out where it is absent.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -22,11 +23,24 @@ pub struct Session {
     pub unit_timeout: Option<f64>,
     pub jobs: Option<Several<u32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub engine: Option<Several<Engine>>,
+    pub engine: Option<Several<Backend>>,
     pub donttest: bool,
     pub sources: Option<Several<PathBuf>>,
     pub not_cran: bool,
     pub expectations: Option<PathBuf>,
+    /// The folders in `expectations` that have the name of no installed package.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stray_expectations: Option<Several<String>>,
+    /// The children's variables. One whose value must not be stored has [`MASK`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub env: Option<Variables>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub writable: Option<Several<PathBuf>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<bool>,
+    /// A merged run has that of each share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protection: Option<Several<Protection>>,
     /// This run is the share with the first number, of as many as the second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<[u32; 2]>,
@@ -57,10 +71,27 @@ pub struct Machine {
     pub valpack_sha256: String,
 }
 
+pub type Variables = BTreeMap<String, String>;
+
+/// What stands in the place of a secret.
+pub const MASK: &str = "<masked>";
+
+/// What keeps a unit's writes from the rest of the disk. The best comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protection {
+    /// A mount namespace, in which they are thrown away or refused.
+    Namespaces,
+    /// Landlock refuses them.
+    Landlock,
+    /// Nothing does. The libraries and the stored runs are checked at the end.
+    None,
+}
+
 /// Who executes the packages: the `engine` argument.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Engine {
+pub enum Backend {
     Local,
     /// Other R sessions, which the package future reaches.
     Future,
@@ -170,7 +201,18 @@ impl Machine {
 impl Session {
     /// In the settings that decide what code runs, and how.
     pub fn changes_of_conditions(&self, new: &Self) -> Vec<SessionChange> {
-        changes!(self, new; max_topics, donttest, not_cran)
+        let own = changes!(self, new; max_topics, donttest, not_cran, writable, network);
+        [own, self.changes_of_variables(new)].concat()
+    }
+
+    fn changes_of_variables(&self, new: &Self) -> Vec<SessionChange> {
+        let (old, new) = (self.env.as_ref(), new.env.as_ref());
+        let names = BTreeSet::from_iter(old.into_iter().chain(new).flat_map(Variables::keys));
+        let change = |name: &String| {
+            let [old, new] = [old, new].map(|variables| variables?.get(name));
+            SessionChange::of(&format!("the variable {name}"), &old, &new)
+        };
+        names.into_iter().filter_map(change).collect()
     }
 
     /// All that the shares of one run have in common.

@@ -136,9 +136,13 @@ impl<'a> Tables<'a> {
                     host: unit.host,
                 });
             }
-            tables
-                .suites
-                .extend(batch.suite.iter().map(|suite| SuiteRow { package: &package.name, suite }));
+            tables.suites.extend(
+                batch
+                    .contents
+                    .iter()
+                    .flat_map(|it| &it.suite)
+                    .map(|suite| SuiteRow { package: &package.name, suite }),
+            );
             tables.summary.push(Summary { place, counts, elapsed: (total * 1e3).round() / 1e3 });
         }
         tables

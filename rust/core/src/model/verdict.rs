@@ -37,6 +37,7 @@ pub enum Reason {
     Quit,
     Killed,
     Inconsistent,
+    Confined,
     Interrupted,
     WorkerLost,
     WorkerRefused,
@@ -50,9 +51,14 @@ impl Reason {
             Completed | Partial | OutputDiffers => Status::Pass,
             Error | Assertion | ExitStatus | Crash | Network | LoadError => Status::Fail,
             NoCode | Dontrun | Guard | MissingSuggests | NoSuite | NoAssertions => Status::Skip,
-            Timeout | NotReached | Quit | Killed | Inconsistent | Interrupted | WorkerLost
-            | WorkerRefused | Internal => Status::Harness,
+            Timeout | NotReached | Quit | Killed | Inconsistent | Confined | Interrupted
+            | WorkerLost | WorkerRefused | Internal => Status::Harness,
         }
+    }
+
+    /// The trouble may be over by now, so a resume runs the unit again.
+    pub fn is_transient(self) -> bool {
+        matches!(self, Self::Killed | Self::Internal)
     }
 }
 

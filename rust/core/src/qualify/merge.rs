@@ -120,6 +120,7 @@ fn merged_session(shares: &[Share]) -> Session {
     let mut session = shares[0].record.request.session.clone();
     session.jobs = all(shares, |it| it.jobs.as_deref());
     session.engine = all(shares, |it| it.engine.as_deref());
+    session.protection = all(shares, |it| it.protection.as_deref());
     session.machine.host = all(shares, |it| Some(&it.machine.host)).unwrap_or_default();
     session.machine.user = all(shares, |it| Some(&it.machine.user)).unwrap_or_default();
     Session { shard: None, shard_of: None, shares: Some(shares[0].count), ..session }

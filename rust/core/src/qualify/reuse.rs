@@ -60,7 +60,7 @@ fn has_same_supplied_files(
     match kind {
         Kind::Tests => source(then) == source(now),
         Kind::Expectations => {
-            ran.suite.as_ref().map(|it| &it.sha256)
+            ran.contents.as_ref().and_then(|it| it.suite.as_ref()).map(|it| &it.sha256)
                 == now.expectations.as_ref().map(|it| &it.sha256)
         }
         Kind::Examples | Kind::Vignettes => true,

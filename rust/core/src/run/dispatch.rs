@@ -26,7 +26,7 @@ struct Desk {
     unsent: Vec<Assignment>,
     /// The packages for which there is no answer yet.
     awaited: BTreeSet<String>,
-    has_setbacks: bool,
+    has_shortfall: bool,
 }
 
 /// What became of an assignment.
@@ -51,7 +51,7 @@ pub enum Reply {
 #[derive(Debug, Serialize)]
 pub struct Receipt {
     /// Why it leaves the package unfinished, if it does.
-    pub setback: Option<Verdict>,
+    pub shortfall: Option<Verdict>,
 }
 
 impl Dispatch {
@@ -59,13 +59,13 @@ impl Dispatch {
     pub fn conduct(&self, run: &Shared) -> Flow<bool> {
         let unsent = run.or_fail(read_record(&run.dir).and_then(|record| assignments(&record)))?;
         let awaited = unsent.iter().map(|one| one.package.clone()).collect();
-        *self.0.lock() = Desk { unsent, awaited, has_setbacks: false };
+        *self.0.lock() = Desk { unsent, awaited, has_shortfall: false };
         // R may fork its workers, and a fork must not inherit a thread that is parked.
         while !self.0.lock().awaited.is_empty() {
             run.go_on()?;
             std::thread::sleep(TICK);
         }
-        Ok(!self.0.lock().has_setbacks)
+        Ok(!self.0.lock().has_shortfall)
     }
 
     /// All the assignments, once. There are none until the fingerprints are taken.
@@ -76,7 +76,7 @@ impl Dispatch {
     pub fn answer(&self, run: &Shared, package: &str, reply: &Reply) -> Flow<Receipt> {
         let unknown = || Error::Internal(format!("{package} is not part of the run."));
         let place = run.or_fail(run.request.find_package(package).ok_or_else(unknown))?;
-        let setback = match reply {
+        let shortfall = match reply {
             Reply::Results { host, shipment } => match renumbered(run, place, shipment) {
                 Ok(shipment) => take_in(run, host, shipment)?,
                 Err(error) => Some(lost(&error.to_string())),
@@ -84,15 +84,15 @@ impl Dispatch {
             Reply::Refusal { host, differences } => Some(refused(host, differences)),
             Reply::Lost { problem } => Some(lost(problem)),
         };
-        if let Some(verdict) = &setback {
+        if let Some(verdict) = &shortfall {
             for batch in run.request.batches_of(place) {
-                run.append(Entry::Setback { batch, verdict: verdict.clone() })?;
+                run.append(Entry::Undelivered { batch, verdict: verdict.clone() })?;
             }
         }
         let mut desk = self.0.lock();
-        desk.has_setbacks |= setback.is_some();
+        desk.has_shortfall |= shortfall.is_some();
         desk.awaited.remove(package);
-        Ok(Receipt { setback })
+        Ok(Receipt { shortfall })
     }
 }
 

@@ -18,7 +18,7 @@ use executor::Executor;
 use shared::{Progress, Shared};
 
 use crate::error::{Error, Result};
-use crate::model::{Dependency, Engine, Entry, Record, Request, closure, difference};
+use crate::model::{Backend, Dependency, Entry, Record, Request, closure, difference};
 use crate::process::{Flow, Launch, Template};
 use crate::qualify::reuse;
 use crate::store::{Journal, read_record, transfer};
@@ -44,35 +44,35 @@ impl Run {
         dir: &Path,
         request: Request,
         launch: Launch,
-        engine: Engine,
+        backend: Backend,
         reuse: Option<&Path>,
     ) -> Result<Self> {
         let basis = reuse.map(read_record).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
         let journal = Journal::create(dir, &request, host::now())?;
-        Self::spawn(Shared::new(dir, request, launch, journal), engine, basis)
+        Self::spawn(Shared::new(dir, request, launch, journal), backend, basis)
     }
 
-    pub fn resume(dir: &Path, launch: Launch, engine: Engine) -> Result<Self> {
+    pub fn resume(dir: &Path, launch: Launch, backend: Backend) -> Result<Self> {
         let journal = Journal::reopen(dir)?;
         let record = read_record(dir)?;
         let shared = Shared::new(dir, record.request.clone(), launch, journal);
-        Self::spawn(shared, engine, Basis::Unfinished(record))
+        Self::spawn(shared, backend, Basis::Unfinished(record))
     }
 
-    fn spawn(shared: Shared, engine: Engine, basis: Basis) -> Result<Self> {
+    fn spawn(shared: Shared, backend: Backend, basis: Basis) -> Result<Self> {
         let (shared, dispatch) = (Arc::new(shared), Arc::new(Dispatch::default()));
         let (run, workers) = (shared.clone(), dispatch.clone());
         let thread = std::thread::Builder::new().spawn(move || {
             parallel::leave_signals_to_r();
             unless_panicking(&run, || {
                 // R can start during the fingerprinting, if it is sure to be needed.
-                let is_needed = matches!((engine, &basis), (Engine::Local, Basis::Nothing));
+                let is_needed = matches!((backend, &basis), (Backend::Local, Basis::Nothing));
                 let template = is_needed.then(|| Template::start(&run.launch));
                 prepare(&run, basis)?;
-                let is_whole = match engine {
-                    Engine::Local if run.has_work() => execute(&run, template).map(|()| true)?,
-                    Engine::Local => true,
-                    Engine::Future => workers.conduct(&run)?,
+                let is_whole = match backend {
+                    Backend::Local if run.has_work() => execute(&run, template).map(|()| true)?,
+                    Backend::Local => true,
+                    Backend::Future => workers.conduct(&run)?,
                 };
                 conclude(&run, is_whole)
             });

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::host;
 use crate::library::Inventory;
 use crate::model::{
-    BatchId, BatchRecord, Counts, Dependency, Entry, Listing, Record, Request, Row, Suite, UnitId,
-    Verdict, closure,
+    BatchId, BatchRecord, Contents, Counts, Dependency, Entry, Listing, Record, Request, Row,
+    Suite, UnitId, Verdict, closure,
 };
 use crate::process::{Flow, Launch, Stop, TICK};
 use crate::schedule::{Batch, Queue, Task};
@@ -120,7 +120,7 @@ impl Shared {
                 let rows = batch.rows.values().filter(|(row, _)| row.unit != UnitId::Unlisted);
                 rows.for_each(|(row, _)| state.count(row));
                 if batch.is_complete() {
-                    state.units += batch.units.iter().flatten().count();
+                    state.units += batch.units().count();
                     state.queue.drop_unlisted(id);
                 } else {
                     state.earlier.insert(id, batch.clone());
@@ -219,9 +219,13 @@ impl Shared {
     ) -> Flow<()> {
         self.update(|state| {
             let entry = match &listing {
-                Ok(Listing { units, .. }) => {
+                Ok(listing @ Listing { units, left_out, .. }) => {
+                    let has_driver = listing.has_driver();
                     let units = units.iter().map(|unit| unit.name.clone()).collect();
-                    Entry::Listed { batch, units, suite }
+                    Entry::Listed {
+                        batch,
+                        contents: Contents { units, suite, left_out: *left_out, has_driver },
+                    }
                 }
                 Err(verdict) => {
                     let (unit, verdict) = (UnitId::Unlisted, verdict.clone());
@@ -289,7 +293,7 @@ impl State {
     fn append(&mut self, entry: Entry) -> Result<()> {
         match &entry {
             Entry::Row { row, .. } => self.count(row),
-            Entry::Listed { units, .. } => self.units += units.len(),
+            Entry::Listed { contents, .. } => self.units += contents.units.len(),
             _ => {}
         }
         self.journal.append(&entry)
@@ -302,7 +306,12 @@ impl State {
 
     fn write_rows(&mut self, id: BatchId) -> Result<()> {
         let rows = self.queue.batch(id).map(Batch::take_rows).unwrap_or_default();
-        rows.into_iter().try_for_each(|row| self.append(judged_here(row)))
+        rows.into_iter().try_for_each(|row| self.append(judged_here(row)))?;
+        if self.queue.batch(id).is_some_and(|batch| batch.is_done() && batch.listing().has_driver())
+        {
+            self.append(Entry::DriversEnded { batch: id })?;
+        }
+        Ok(())
     }
 
     fn announce(&mut self, id: BatchId) {

@@ -1,5 +1,6 @@
 //! The only store of a run: append-only JSON Lines, with the logs beside it.
 
+use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use serde::Deserialize;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{Entry, JOURNAL, LOGS, Record, Request};
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// Every entry reaches the kernel at once, and so survives a crash of R. This is how often
 /// entries are also forced to the disk, against a crash of the machine.
@@ -22,9 +23,15 @@ pub struct Journal {
     file: Flock<File>,
     path: PathBuf,
     synced: Instant,
+    /// The sets of inputs that this writer has stored.
+    input_ids: HashSet<String>,
 }
 
 impl Journal {
+    fn new(file: Flock<File>, path: PathBuf) -> Self {
+        Self { file, path, synced: Instant::now(), input_ids: HashSet::new() }
+    }
+
     pub fn create(dir: &Path, request: &Request, at: f64) -> Result<Self> {
         let path = dir.join(JOURNAL);
         fs::create_dir_all(dir).writing(dir)?;
@@ -32,7 +39,7 @@ impl Journal {
             return Err(Error::Occupied(dir.into()));
         }
         let file = OpenOptions::new().append(true).create_new(true).open(&path).writing(dir)?;
-        let mut journal = Self { file: lock(file, dir)?, path, synced: Instant::now() };
+        let mut journal = Self::new(lock(file, dir)?, path);
         journal.append(&Entry::Opened { format: FORMAT, at, request: request.clone().into() })?;
         Ok(journal)
     }
@@ -43,11 +50,14 @@ impl Journal {
         let bytes = fs::read(&path).reading(&path)?;
         let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
         file.set_len(whole as u64).writing(&path)?;
-        Ok(Self { file, path, synced: Instant::now() })
+        Ok(Self::new(file, path))
     }
 
     /// After an error nothing more may be appended: a cut line is harmless only as the last.
     pub fn append(&mut self, entry: &Entry) -> Result<()> {
+        if matches!(entry, Entry::Inputs { id, .. } if !self.input_ids.insert(id.clone())) {
+            return Ok(());
+        }
         let mut line = serde_json::to_vec(entry).map_err(io::Error::from).writing(&self.path)?;
         line.push(b'\n');
         self.file.write_all(&line).writing(&self.path)?;

@@ -22,6 +22,9 @@ pub fn merge_runs(shares: &[PathBuf], dir: &Path) -> Result<()> {
     for package in shares.iter().flat_map(|share| &share.changed) {
         journal.append(&Entry::Changed { package: package.clone() })?;
     }
+    for path in shares.iter().flat_map(|share| &share.altered) {
+        journal.append(&Entry::Altered { path: path.clone() })?;
+    }
     for (package, (share, place)) in owners.into_iter().enumerate() {
         for (batch, old) in request.batches_of(package).zip(share.request.batches_of(place)) {
             transfer::copy_logs(share, old, dir)?;

@@ -9,8 +9,8 @@ use super::runs::*;
 use crate::error::Error;
 use crate::host::{self, now};
 use crate::model::{
-    Entry, JOURNAL, Kind, Limits, Package, Reason, Record, Request, Row, Session, Status, Tables,
-    UnitId, Verdict,
+    Contents, Entry, JOURNAL, Kind, Limits, Package, Reason, Record, Request, Row, Session, Status,
+    Tables, UnitId, Verdict,
 };
 
 fn request() -> Request {
@@ -37,7 +37,10 @@ fn entries(messages: &[String]) -> Vec<Entry> {
         let row = Row { batch: 0, unit: unit.clone(), verdict, attempt: None };
         Entry::Row { row, host: host::name() }
     });
-    let listed = Entry::Listed { batch: 0, units: units.clone(), suite: None };
+    let listed = Entry::Listed {
+        batch: 0,
+        contents: Contents { units: units.clone(), ..Contents::default() },
+    };
     [listed]
         .into_iter()
         .chain(rows)

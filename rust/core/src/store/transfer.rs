@@ -13,14 +13,18 @@ use crate::model::{Attempt, BatchId, BatchRecord, Entry, Record, Row};
 pub fn entries(record: &Record, (batch, old): (BatchId, BatchId)) -> Vec<Entry> {
     let then = &record.batches[old];
     let uses = Entry::Uses { batch, dependencies: then.uses.iter().cloned().collect() };
-    let listed =
-        then.units.clone().map(|units| Entry::Listed { batch, units, suite: then.suite.clone() });
+    let reads = then.reads.iter().flat_map(|id| {
+        let set = Entry::Inputs { id: id.clone(), inputs: record.inputs[id].clone() };
+        [set, Entry::Reads { batch, id: id.clone() }]
+    });
+    let listed = then.contents.clone().map(|contents| Entry::Listed { batch, contents });
+    let ended = then.have_drivers_ended.then_some(Entry::DriversEnded { batch });
     let attempts =
         attempts(then).map(|attempt| Entry::Attempt(Attempt { batch, ..attempt.clone() }));
     let rows = record.units(then).filter_map(|unit| then.rows.get(unit.name));
     let rows = rows
         .map(|(row, host)| Entry::Row { row: Row { batch, ..row.clone() }, host: host.clone() });
-    [uses].into_iter().chain(listed).chain(attempts).chain(rows).collect()
+    [uses].into_iter().chain(reads).chain(listed).chain(attempts).chain(rows).chain(ended).collect()
 }
 
 pub fn copy_logs(record: &Record, batch: BatchId, dir: &Path) -> Result<()> {

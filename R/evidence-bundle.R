@@ -74,10 +74,7 @@ oq_verify <- function(path, digest = NULL) {
 
 check_bundle_path <- function(path) {
   path <- absolute_path(check_string(path, "path"))
-  is_empty <- dir.exists(path) && !length(dir(path, all.files = TRUE, no.. = TRUE))
-  if (file.exists(path) && !is_empty) {
-    abort("{.path {path}} is in the way. A bundle is never written over other files.", "occupied")
-  }
+  engine(rs_refuse_if_taken, path)
   normalizePath(path, mustWork = FALSE)
 }
 

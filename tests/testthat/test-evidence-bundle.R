@@ -74,3 +74,21 @@ test_that("a spreadsheet takes no cell for a formula", {
   cases <- utils::read.csv(file.path(bundle_of(oq), "cases.csv"))
   expect_equal(c(cases$case, cases$message), c("'=cmd", "'@SUM(1)"))
 })
+
+test_that("an empty disk takes a bundle, and Windows' line ends in the seal do no harm", {
+  disk <- withr::local_tempdir()
+  dir.create(file.path(disk, "lost+found"))
+  digest <- suppressMessages(oq_bundle(mixed_record(), disk))
+  sums <- file.path(disk, "SHA256SUMS")
+  writeLines(readLines(sums), sums, sep = "\r\n")
+  expect_equal(verify(disk, digest), digest)
+})
+
+test_that("a file that is past its limit is refused by name", {
+  path <- bundle_of(mixed_record())
+  file <- file(file.path(path, "SHA256SUMS"), "r+b")
+  seek(file, 2^30, rw = "write")
+  writeBin(raw(1L), file)
+  close(file)
+  expect_error(verify(path), "SHA256SUMS' holds more than 256", class = "valpack_error_too_large")
+})

@@ -88,6 +88,11 @@ fn rs_folders_digest(root: Robj, folders: Robj) -> List {
 }
 
 #[extendr]
+fn rs_refuse_if_taken(bundle: Robj) -> List {
+    answer(|| to_r(&valpack_core::refuse_if_taken(&path(&bundle)?)?))
+}
+
+#[extendr]
 fn rs_write_bundle(run: Robj, bundle: Robj, conclusion: Robj, trace: Robj) -> List {
     answer(|| {
         let (conclusion, trace) = (from_r(&conclusion)?, from_r(&trace)?);
@@ -128,6 +133,7 @@ extendr_module! {
     fn rs_unpack_tests;
     fn rs_source_digest;
     fn rs_folders_digest;
+    fn rs_refuse_if_taken;
     fn rs_write_bundle;
     fn rs_verify_bundle;
     fn rs_parse_command_line;

@@ -30,6 +30,8 @@ pub enum Error {
     Foreign(String),
     #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
     InTheWay(PathBuf),
+    #[error("'{}' holds more than {limit_mb} MB, which is the most that valpack reads of such a file.", path.display())]
+    TooLarge { path: PathBuf, limit_mb: u64 },
     #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
     Tampered { path: PathBuf, problems: Vec<String> },
     #[error("valpack itself failed: {0}")]
@@ -47,6 +49,7 @@ impl Error {
             Self::Read { .. } => "read",
             Self::Changed(_) => "changed",
             Self::Foreign(_) => "merge",
+            Self::TooLarge { .. } => "too_large",
             Self::Tampered { .. } => "verify",
             Self::Occupied(_) | Self::InTheWay(_) => "occupied",
             Self::Locked(_) => "locked",

@@ -22,7 +22,7 @@ mod shell;
 mod store;
 mod trace;
 
-pub use bundle::{verify_bundle, write_bundle};
+pub use bundle::{refuse_if_taken, verify_bundle, write_bundle};
 pub use digest::of_folders as folders_digest;
 pub use error::{Error, Result};
 pub use library::sources::{source_digest, unpack_tests};

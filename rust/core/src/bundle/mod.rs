@@ -1,20 +1,23 @@
 //! Writes a run as a sealed folder that can be checked without trusting us, and checks one.
 
 mod exports;
+mod folder;
+mod limits;
 mod report;
 mod seal;
 mod trace;
 
 use std::collections::BTreeSet;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use folder::refuse_if_taken;
 pub use trace::TraceTables;
 
+use self::folder::Staging;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{JOURNAL, Record, Tables};
 use crate::store::{journal, read_record};
@@ -38,34 +41,15 @@ pub fn write_bundle(
     conclusion: Value,
     trace: Option<TraceTables>,
 ) -> Result<String> {
-    let is_free =
-        fs::read_dir(path).map_or(path.symlink_metadata().is_err(), |mut it| it.next().is_none());
-    if !is_free {
-        return Err(Error::InTheWay(path.into()));
-    }
+    let staging = Staging::new(path)?;
     let journal = fs::read(run.join(JOURNAL)).reading(run)?;
     let record = Record::fold(run, journal::parse(&journal, &run.join(JOURNAL))?)?;
     let tables = Tables::of(&record);
 
-    // It is filled under another name and then renamed, so that it is there whole or not at all.
-    let parent = path.parent().unwrap_or(path);
-    fs::create_dir_all(parent).writing(path)?;
-    let draft = tempfile::Builder::new()
-        .prefix(".valpack-draft-")
-        .permissions(Permissions::from_mode(0o777))
-        .tempdir_in(parent)
-        .writing(path)?;
-    let put = |name: &str, bytes: &[u8]| {
-        fs::write(draft.path().join(name), bytes).writing(&path.join(name))?;
-        Ok((name.to_string(), digest::of_bytes(bytes)))
-    };
-
     let logs = Vec::from_iter(logs_of(&record));
     let folders = BTreeSet::from_iter(logs.iter().filter_map(|log| Path::new(log).parent()));
-    for folder in folders {
-        fs::create_dir_all(draft.path().join(folder)).writing(path)?;
-    }
-    let copy = |log: &&str| put(log, &fs::read(run.join(log)).reading(&run.join(log))?);
+    folders.into_iter().try_for_each(|folder| staging.make_folder(folder))?;
+    let copy = |log: &&str| staging.put(log, &fs::read(run.join(log)).reading(&run.join(log))?);
     let mut sums = parallel::map(&logs, parallel::cores(), copy);
 
     let mut files = exports::all(&record, &tables)?;
@@ -73,12 +57,10 @@ pub fn write_bundle(
     files.extend(trace.map(|trace| trace.files()).transpose()?.into_iter().flatten());
     files.push((COVER, exports::json(&Cover { format: FORMAT, conclusion })?));
     files.push((JOURNAL, journal));
-    sums.extend(files.iter().map(|(name, bytes)| put(name, bytes)));
-    let (_, digest) =
-        put(seal::SUMS, seal::write(sums.into_iter().collect::<Result<_>>()?).as_bytes())?;
-
-    fs::rename(draft.path(), path).writing(path)?;
-    let _ = draft.keep();
+    sums.extend(files.iter().map(|(name, bytes)| staging.put(name, bytes)));
+    let sums = seal::write(sums.into_iter().collect::<Result<_>>()?);
+    let (_, digest) = staging.put(seal::SUMS, sums.as_bytes())?;
+    staging.finish()?;
     Ok(digest)
 }
 
@@ -101,9 +83,9 @@ pub fn verify_bundle(path: &Path, filed_digest: Option<&str>) -> Result<String> 
 
 /// Catches an edit after which `SHA256SUMS` was written anew.
 fn disagreements(path: &Path) -> Result<Vec<String>> {
-    let read = |name: &str| fs::read(path.join(name)).ok();
-    let Some(Cover { format, .. }) = read(COVER).and_then(|it| serde_json::from_slice(&it).ok())
-    else {
+    let file = path.join(COVER);
+    let cover = file.is_file().then(|| limits::read(&file, limits::ENTRIES_MB)).transpose()?;
+    let Some(Cover { format, .. }) = cover.and_then(|it| serde_json::from_slice(&it).ok()) else {
         return Ok(vec![format!("missing or damaged: {COVER}")]);
     };
     if format > FORMAT {
@@ -111,7 +93,9 @@ fn disagreements(path: &Path) -> Result<Vec<String>> {
     }
     let record = read_record(path)?;
     let exports = exports::all(&record, &Tables::of(&record))?;
-    let differing = exports.iter().filter(|(name, bytes)| read(name).as_ref() != Some(bytes));
+    let digest_of = |name| digest::of_file(&path.join(name)).ok();
+    let differing =
+        exports.iter().filter(|(name, bytes)| digest_of(name) != Some(digest::of_bytes(bytes)));
     let differing = differing.map(|(name, _)| format!("disagrees with {JOURNAL}: {name}"));
     let expected = logs_of(&record).into_iter().chain(report::FILES);
     let missing = expected.filter(|name| !path.join(name).is_file());

@@ -1,16 +1,20 @@
 //! `SHA256SUMS`, in the form that `sha256sum -c` reads.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
+use super::folder::LOST_AND_FOUND;
+use super::limits;
 use crate::error::{AtPath, Result};
 use crate::{digest, parallel};
 
 pub const SUMS: &str = "SHA256SUMS";
+
+/// With so many lines that name no file, it is some other file, and the rest is not read.
+const MOST_BAD_LINES: usize = 100;
 
 /// `sums` maps each file's name to its digest.
 pub fn write(sums: BTreeMap<String, String>) -> String {
@@ -21,7 +25,11 @@ pub fn write(sums: BTreeMap<String, String>) -> String {
 pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
     let mut present = BTreeMap::new();
     for entry in WalkDir::new(folder).min_depth(1) {
-        let entry = entry.map_err(io::Error::from).reading(folder)?;
+        let entry = match entry {
+            // Only root may look into it.
+            Err(error) if error.path() == Some(&folder.join(LOST_AND_FOUND)) => continue,
+            other => other.map_err(io::Error::from).reading(folder)?,
+        };
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         if !entry.file_type().is_dir() {
             present.insert(name.to_string_lossy().into_owned(), entry.file_type().is_file());
@@ -31,8 +39,9 @@ pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
         return Ok((String::new(), vec![format!("missing: {SUMS}")]));
     }
 
-    let bytes = fs::read(folder.join(SUMS)).reading(&folder.join(SUMS))?;
-    let text = String::from_utf8_lossy(&bytes);
+    // Windows and git may change the line ends. The digest is that of the file as it was written.
+    let bytes = limits::read(&folder.join(SUMS), limits::SUMS_MB)?;
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     let mut problems = Vec::new();
     let mut listed = Vec::new();
     for (index, line) in text.split_inclusive('\n').enumerate() {
@@ -41,6 +50,9 @@ pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
                 listed.push((name, digest, present.remove(name)))
             }
             _ => problems.push(format!("changed: {SUMS}, at line {}", index + 1)),
+        }
+        if problems.len() == MOST_BAD_LINES {
+            return Ok((String::new(), problems));
         }
     }
     // Only plain files that the walk found are opened, whatever the list names.
@@ -54,12 +66,15 @@ pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
     };
     problems.extend(parallel::map(&listed, parallel::cores(), compare).into_iter().flatten());
     problems.extend(present.keys().map(|name| format!("added: {name}")));
-    Ok((digest::of_bytes(&bytes), problems))
+    Ok((digest::of_bytes(&text), problems))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::error::Error;
 
     fn sealed() -> tempfile::TempDir {
         let dir = tempfile::tempdir().unwrap();
@@ -91,6 +106,21 @@ mod tests {
             }
             fs::write(&file, whole).unwrap();
         }
+    }
+
+    #[test]
+    fn windows_line_ends_change_neither_the_outcome_nor_the_digest() {
+        let dir = sealed();
+        let (file, before) = (dir.path().join(SUMS), check(dir.path()).unwrap());
+        fs::write(&file, fs::read_to_string(&file).unwrap().replace('\n', "\r\n")).unwrap();
+        assert_eq!(check(dir.path()).unwrap(), before);
+    }
+
+    #[test]
+    fn a_huge_list_is_refused_unread() {
+        let dir = sealed();
+        fs::File::create(dir.path().join(SUMS)).unwrap().set_len(1 << 40).unwrap();
+        assert!(matches!(check(dir.path()), Err(Error::TooLarge { .. })));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use extendr_api::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use valpack_core::Error;
+use valpack_core::{ColumnType, Error, Tabular};
 
 use crate::Outcome;
 
@@ -27,6 +27,29 @@ pub fn to_r(value: &impl Serialize) -> Outcome<Robj> {
 
 /// Turns rows into a named list of vectors. No rows give an empty list.
 pub fn columns(rows: &[impl Serialize]) -> Outcome<Robj> {
+    let (names, cells) = transposed(rows)?;
+    let vectors = cells.iter().map(|column| vector_of(column));
+    Ok(List::from_pairs(Vec::from_iter(names.iter().zip(vectors))).into())
+}
+
+/// Each column has its declared type, also if it is empty or all `NA`.
+pub fn tibble<T: Tabular>(rows: &[T]) -> Outcome<Robj> {
+    let mut cells = transposed(rows)?.1.into_iter();
+    let vector = |(name, kind)| Ok((name, typed_vector(&cells.next().unwrap_or_default(), kind)?));
+    as_tibble(T::columns().into_iter().map(vector).collect::<Outcome<_>>()?, rows.len())
+}
+
+fn as_tibble(columns: Vec<(&str, Robj)>, row_count: usize) -> Outcome<Robj> {
+    let mut table = Robj::from(List::from_pairs(columns));
+    table.set_class(["tbl_df", "tbl", "data.frame"]).map_err(internal)?;
+    // R's short form of the row names 1 to n.
+    let row_names = [Rint::na(), Rint::from(-(row_count as i32))];
+    table.set_attrib("row.names", Integers::from_values(row_names)).map_err(internal)?;
+    Ok(table)
+}
+
+/// The names of the fields, and the cells of each.
+fn transposed(rows: &[impl Serialize]) -> Outcome<(Vec<String>, Vec<Vec<Value>>)> {
     let (mut names, mut cells) = (Vec::new(), Vec::new());
     for row in rows {
         let Value::Object(fields) = serde_json::to_value(row).map_err(internal)? else {
@@ -38,10 +61,22 @@ pub fn columns(rows: &[impl Serialize]) -> Outcome<Robj> {
         }
         cells.iter_mut().zip(fields).for_each(|(column, (_, cell))| column.push(cell));
     }
-    Ok(List::from_pairs(
-        names.iter().zip(cells.iter().map(|column| vector_of(column))).collect::<Vec<_>>(),
-    )
-    .into())
+    Ok((names, cells))
+}
+
+fn typed_vector(items: &[Value], kind: ColumnType) -> Outcome<Robj> {
+    Ok(match kind {
+        ColumnType::Text => strings(items),
+        ColumnType::Count => integers(items),
+        ColumnType::Number => doubles(items),
+        ColumnType::Flag => logicals(items),
+        ColumnType::Time => {
+            let mut times = doubles(items);
+            times.set_class(["POSIXct", "POSIXt"]).map_err(internal)?;
+            times.set_attrib("tzone", "UTC").map_err(internal)?;
+            times
+        }
+    })
 }
 
 fn value_of(object: &Robj) -> Outcome<Value> {
@@ -96,22 +131,41 @@ fn object_of(value: &Value) -> Robj {
 /// An atomic vector if the items allow it, or else a list.
 fn vector_of(items: &[Value]) -> Robj {
     let all = |is_kind: fn(&Value) -> bool| items.iter().all(|v| v.is_null() || is_kind(v));
-    let integer = |item: &Value| item.as_i64().and_then(|wide| i32::try_from(wide).ok());
     if all(Value::is_boolean) {
-        let flag = |item: &Value| item.as_bool().map_or(Rbool::na(), Rbool::from);
-        items.iter().map(flag).collect::<Logicals>().into()
-    } else if items.iter().all(|item| item.is_null() || integer(item).is_some()) {
-        items.iter().map(|item| Rint::from(integer(item))).collect::<Integers>().into()
+        logicals(items)
+    } else if all(|item| integer(item).is_some()) {
+        integers(items)
     } else if all(Value::is_number) {
-        items.iter().map(|item| Rfloat::from(item.as_f64())).collect::<Doubles>().into()
+        doubles(items)
     } else if all(Value::is_string) {
-        let mut strings = Strings::new(items.len());
-        for (index, item) in items.iter().enumerate() {
-            let text = item.as_str().map(|text| Rstr::from(text.replace('\0', "\u{FFFD}")));
-            strings.set_elt(index, text.unwrap_or_else(Rstr::na));
-        }
-        strings.into()
+        strings(items)
     } else {
         List::from_values(items.iter().map(object_of)).into()
     }
+}
+
+fn logicals(items: &[Value]) -> Robj {
+    let flag = |item: &Value| item.as_bool().map_or(Rbool::na(), Rbool::from);
+    items.iter().map(flag).collect::<Logicals>().into()
+}
+
+fn integer(item: &Value) -> Option<i32> {
+    item.as_i64().and_then(|wide| i32::try_from(wide).ok())
+}
+
+fn integers(items: &[Value]) -> Robj {
+    items.iter().map(|item| Rint::from(integer(item))).collect::<Integers>().into()
+}
+
+fn doubles(items: &[Value]) -> Robj {
+    items.iter().map(|item| Rfloat::from(item.as_f64())).collect::<Doubles>().into()
+}
+
+fn strings(items: &[Value]) -> Robj {
+    let mut strings = Strings::new(items.len());
+    for (index, item) in items.iter().enumerate() {
+        let text = item.as_str().map(|text| Rstr::from(text.replace('\0', "\u{FFFD}")));
+        strings.set_elt(index, text.unwrap_or_else(Rstr::na));
+    }
+    strings.into()
 }

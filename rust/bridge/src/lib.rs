@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use extendr_api::prelude::*;
 use valpack_core::{Error, Tables, read_record};
 
-use convert::{columns, from_r, to_r};
+use convert::{columns, from_r, tibble, to_r};
 
 type Outcome<T> = valpack_core::Result<T>;
 
@@ -36,12 +36,12 @@ fn rs_read_record(dir: Robj) -> List {
         let record = read_record(&path(&dir)?)?;
         let tables = Tables::of(&record);
         Ok(list!(
-            details = columns(&tables.details)?,
-            summary = columns(&tables.summary)?,
-            attempts = columns(&tables.attempts)?,
-            cases = columns(&tables.cases)?,
-            suites = columns(&tables.suites)?,
-            packages = columns(&tables.packages)?,
+            details = tibble(&tables.details)?,
+            summary = tibble(&tables.summary)?,
+            attempts = tibble(&tables.attempts)?,
+            cases = tibble(&tables.cases)?,
+            suites = tibble(&tables.suites)?,
+            packages = tibble(&tables.packages)?,
             request = to_r(&record.request)?,
             started = record.started,
             resumed = record.resumed.clone(),

@@ -26,7 +26,7 @@ pub use bundle::{refuse_if_taken, verify_bundle, write_bundle};
 pub use digest::of_folders as folders_digest;
 pub use error::{Error, Result};
 pub use library::sources::{source_digest, unpack_tests};
-pub use model::{Kind, MASK, Machine, Record, SessionChange, Tables};
+pub use model::{ColumnType, Kind, MASK, Machine, Record, SessionChange, Tables, Tabular};
 pub use parallel::cores;
 pub use qualify::reuse::obstacles as reuse_obstacles;
 pub use run::Run;

@@ -1,31 +1,26 @@
 //! The tables of a bundle. They follow from the journal alone, byte for byte, which is how they
 //! are checked against it.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::internal;
 use crate::error::Result;
-use crate::model::{Record, Tables};
+use crate::model::{ColumnType, Record, Tables, Tabular};
 
 pub type File = (&'static str, Vec<u8>);
 
-// Named here, so that a new column in R does not change the format unnoticed.
-const RESULTS: &str = "package type unit status message elapsed reason version path started \
-                       warnings log reused host";
-const CASES: &str = "package type unit case status passed failed skipped message line elapsed \
-                     label description expected observed";
-const PACKAGES: &str = "package version path origin built sha256 requested changed";
-
 pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
-    let results = Table::of(&tables.details, RESULTS)?;
-    let cases = Table::of(&tables.cases, CASES)?;
+    let results = Table::of(&tables.details)?;
+    let cases = Table::of(&tables.cases)?;
     Ok(vec![
         ("results.csv", results.csv()?),
         ("results.json", json(&results.rows)?),
         ("cases.csv", cases.csv()?),
         ("cases.json", json(&cases.rows)?),
-        ("packages.csv", Table::of(&tables.packages, PACKAGES)?.csv()?),
+        ("packages.csv", Table::of(&tables.packages)?.csv()?),
         ("session.json", json(&session(record))?),
     ])
 }
@@ -58,31 +53,34 @@ pub fn utc(seconds: f64) -> String {
     time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
-pub struct Table {
-    columns: Vec<&'static str>,
-    rows: Vec<Map<String, Value>>,
+pub struct Table<'a> {
+    pub columns: Vec<&'a str>,
+    pub rows: Cow<'a, [Value]>,
 }
 
-impl Table {
-    pub fn of(rows: &[impl Serialize], columns: &'static str) -> Result<Self> {
-        let columns = Vec::from_iter(columns.split(' '));
-        let select = |mut row: Value| {
-            let cells = columns.iter().map(|&name| match (name, row[name].take()) {
-                ("started", time) => (name.into(), time.as_f64().map(utc).into()),
-                (_, cell) => (name.into(), cell),
-            });
-            cells.collect()
+impl Table<'_> {
+    pub fn of<T: Tabular>(rows: &[T]) -> Result<Self> {
+        let columns = T::columns();
+        let as_written = |row: &T| {
+            let mut row = serde_json::to_value(row).map_err(internal)?;
+            for (name, _) in columns.iter().filter(|(_, kind)| *kind == ColumnType::Time) {
+                row[name] = row[name].as_f64().map(utc).into();
+            }
+            Ok(row)
         };
-        let rows = rows.iter().map(|row| serde_json::to_value(row).map(select).map_err(internal));
-        Ok(Self { rows: rows.collect::<Result<_>>()?, columns })
+        let rows = rows.iter().map(as_written).collect::<Result<_>>()?;
+        Ok(Self {
+            rows: Cow::Owned(rows),
+            columns: columns.iter().map(|&(name, _)| name).collect(),
+        })
     }
 
     pub fn csv(&self) -> Result<Vec<u8>> {
         let quoting = csv::QuoteStyle::NonNumeric;
         let mut out = csv::WriterBuilder::new().quote_style(quoting).from_writer(Vec::new());
         out.write_record(&self.columns).map_err(internal)?;
-        for row in &self.rows {
-            out.write_record(row.values().map(cell)).map_err(internal)?;
+        for row in self.rows.iter() {
+            out.write_record(self.columns.iter().map(|name| cell(&row[name]))).map_err(internal)?;
         }
         out.into_inner().map_err(internal)
     }

@@ -50,9 +50,7 @@ pub fn all(
     let mut templates = Environment::new();
     templates.set_auto_escape_callback(|_| AutoEscape::Html);
     templates.add_filter("plain", plain);
-    let batches = tables
-        .details
-        .chunk_by(|a, b| (a.place.package, a.place.kind) == (b.place.package, b.place.kind));
+    let batches = tables.details.chunk_by(|a, b| (a.package, a.r#type) == (b.package, b.r#type));
     let junit = context! { batches => Serde(Vec::from_iter(tables.summary.iter().zip(batches))) };
     let report = context! {
         conclusion => Serde(conclusion),
@@ -98,12 +96,12 @@ fn count(rows: &[Detail]) -> Counts {
 
 fn bars<'a>(rows: &'a [Detail]) -> Vec<PackageBar<'a>> {
     let bar = |rows: &'a [Detail]| PackageBar {
-        package: rows[0].place.package,
+        package: rows[0].package,
         counts: count(rows),
         total: rows.len(),
         reused: rows.iter().any(|row| row.reused),
     };
-    rows.chunk_by(|a, b| a.place.package == b.place.package).map(bar).collect()
+    rows.chunk_by(|a, b| a.package == b.package).map(bar).collect()
 }
 
 fn failures<'a>(
@@ -121,7 +119,7 @@ fn failures<'a>(
             let accepts = |entry: &&Value| {
                 let names = [&entry["state"], &entry["package"], &entry["type"], &entry["unit"]];
                 names
-                    == ["used", row.place.package, row.place.kind.as_str(), row.unit.as_str()]
+                    == ["used", row.package, row.r#type.as_str(), row.unit.as_str()]
                         .map(Value::from)
                         .each_ref()
             };
@@ -154,21 +152,21 @@ fn last_lines(log: &str) -> String {
 /// JSON without a `<`, which is what could end the element that holds it.
 fn rows_for_script(rows: &[Detail]) -> Result<String> {
     let compact = rows.iter().map(|row| {
-        let started = row.started.map(exports::utc);
-        let Detail { place, unit, status, reason, message, elapsed, log, reused, host, .. } = row;
-        (
-            place.package,
-            place.kind,
+        let started = row.started.map(|time| exports::utc(time.0));
+        let Detail {
+            package,
+            r#type,
             unit,
             status,
             reason,
-            plain(message),
+            message,
             elapsed,
             log,
-            started,
             reused,
             host,
-        )
+            ..
+        } = row;
+        (package, r#type, unit, status, reason, plain(message), elapsed, log, started, reused, host)
     });
     Ok(serde_json::to_string(&Vec::from_iter(compact)).map_err(internal)?.replace('<', "\\u003c"))
 }

@@ -39,10 +39,13 @@ fn text<'a>(row: &'a Value, column: &str) -> &'a str {
 
 impl TraceTables {
     pub(super) fn files(&self) -> Result<Vec<File>> {
+        let csv = |rows: &[Value], columns: &str| {
+            Table { columns: columns.split(' ').collect(), rows: rows.into() }.csv()
+        };
         Ok(vec![
-            ("trace-hits.csv", Table::of(&self.hits, HITS)?.csv()?),
-            ("trace-functions.csv", Table::of(&self.functions, FUNCTIONS)?.csv()?),
-            ("trace-differences.csv", Table::of(&self.differences, DIFFERENCES)?.csv()?),
+            ("trace-hits.csv", csv(&self.hits, HITS)?),
+            ("trace-functions.csv", csv(&self.functions, FUNCTIONS)?),
+            ("trace-differences.csv", csv(&self.differences, DIFFERENCES)?),
         ])
     }
 

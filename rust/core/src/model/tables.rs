@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use super::{
+    Attempt, Case, Counts, Dependency, Kind, Origin, Reason, Record, Role, Status, Suite, Time,
+    UnitId, rows,
+};
 
-use super::{Attempt, Case, Counts, Dependency, Kind, Reason, Record, Role, Status, Suite, UnitId};
-
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Tables<'a> {
     pub details: Vec<Detail<'a>>,
     pub summary: Vec<Summary<'a>>,
@@ -16,94 +17,87 @@ pub struct Tables<'a> {
     pub packages: Vec<PackageRow<'a>>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct Place<'a> {
-    pub package: &'a str,
-    #[serde(rename = "type")]
-    pub kind: Kind,
-}
+// These are also the columns of a bundle's files, so a change here is a change of its format.
+rows! {
+    pub struct Detail<'a> {
+        pub package: &'a str,
+        pub r#type: Kind,
+        pub unit: &'a UnitId,
+        pub status: Status,
+        pub message: String,
+        pub elapsed: f64,
+        pub reason: Reason,
+        pub version: &'a str,
+        pub path: &'a Path,
+        pub started: Option<Time>,
+        pub warnings: Option<u32>,
+        pub log: Option<&'a str>,
+        pub reused: bool,
+        pub host: Option<&'a str>,
+    }
 
-#[derive(Debug, Serialize)]
-pub struct Detail<'a> {
-    #[serde(flatten)]
-    pub place: Place<'a>,
-    pub unit: &'a UnitId,
-    pub status: Status,
-    pub message: String,
-    pub elapsed: f64,
-    pub reason: Reason,
-    pub version: &'a str,
-    pub path: &'a Path,
-    pub started: Option<f64>,
-    pub warnings: Option<u32>,
-    pub log: Option<&'a str>,
-    pub reused: bool,
-    pub host: Option<&'a str>,
-}
+    pub struct Summary<'a> {
+        pub package: &'a str,
+        pub r#type: Kind,
+        pub pass: u32,
+        pub fail: u32,
+        pub skip: u32,
+        pub harness: u32,
+        pub elapsed: f64,
+    }
 
-#[derive(Debug, Serialize)]
-pub struct Summary<'a> {
-    #[serde(flatten)]
-    pub place: Place<'a>,
-    #[serde(flatten)]
-    pub counts: Counts,
-    pub elapsed: f64,
-}
+    pub struct AttemptRow<'a> {
+        pub package: &'a str,
+        pub r#type: Kind,
+        pub unit: &'a UnitId,
+        pub attempt: u32,
+        pub role: Role,
+        pub status: Status,
+        pub reason: Reason,
+        pub message: &'a str,
+        pub started: Time,
+        pub elapsed: f64,
+        pub warnings: u32,
+        pub log: &'a str,
+        pub host: &'a str,
+    }
 
-#[derive(Debug, Serialize)]
-pub struct AttemptRow<'a> {
-    #[serde(flatten)]
-    pub place: Place<'a>,
-    pub unit: &'a UnitId,
-    pub attempt: u32,
-    pub role: Role,
-    pub status: Status,
-    pub reason: Reason,
-    pub message: &'a str,
-    pub started: f64,
-    pub elapsed: f64,
-    pub warnings: u32,
-    pub log: &'a str,
-    pub host: &'a str,
-}
+    pub struct CaseRow<'a> {
+        pub package: &'a str,
+        pub r#type: Kind,
+        pub unit: &'a UnitId,
+        pub case: &'a str,
+        pub status: Status,
+        pub passed: u32,
+        pub failed: u32,
+        pub skipped: u32,
+        pub message: &'a str,
+        pub line: Option<u32>,
+        pub elapsed: Option<f64>,
+        pub label: Option<&'a str>,
+        pub description: Option<&'a str>,
+        pub expected: Option<&'a str>,
+        pub observed: Option<&'a str>,
+    }
 
-#[derive(Debug, Serialize)]
-pub struct CaseRow<'a> {
-    #[serde(flatten)]
-    pub place: Place<'a>,
-    pub unit: &'a UnitId,
-    pub case: &'a str,
-    pub status: Status,
-    pub passed: u32,
-    pub failed: u32,
-    pub skipped: u32,
-    pub message: &'a str,
-    pub line: Option<u32>,
-    pub elapsed: Option<f64>,
-    pub label: Option<&'a str>,
-    pub description: Option<&'a str>,
-    pub expected: Option<&'a str>,
-    pub observed: Option<&'a str>,
-}
+    pub struct SuiteRow<'a> {
+        pub package: &'a str,
+        pub origin: Origin,
+        pub path: &'a Path,
+        pub sha256: &'a str,
+    }
 
-#[derive(Debug, Serialize)]
-pub struct SuiteRow<'a> {
-    pub package: &'a str,
-    #[serde(flatten)]
-    pub suite: &'a Suite,
-}
-
-#[derive(Debug, Serialize)]
-pub struct PackageRow<'a> {
-    pub package: &'a str,
-    pub version: Option<&'a str>,
-    pub path: &'a Path,
-    pub origin: Option<&'a str>,
-    pub built: Option<&'a str>,
-    pub sha256: &'a str,
-    /// It was asked for, and is not just a dependency.
-    pub requested: bool,
-    pub changed: bool,
+    pub struct PackageRow<'a> {
+        pub package: &'a str,
+        pub version: Option<&'a str>,
+        pub path: &'a Path,
+        pub origin: Option<&'a str>,
+        pub built: Option<&'a str>,
+        pub sha256: &'a str,
+        /// It was asked for, and is not just a dependency.
+        pub requested: bool,
+        pub changed: bool,
+    }
 }
 
 impl<'a> Tables<'a> {
@@ -111,17 +105,20 @@ impl<'a> Tables<'a> {
         let mut tables = Self { packages: PackageRow::all(record), ..Self::default() };
         for (id, batch) in record.batches.iter().enumerate() {
             let (package, kind) = record.request.batch(id);
-            let place = Place { package: &package.name, kind };
+            let name = package.name.as_str();
             let (mut counts, mut total) = (Counts::default(), 0.0);
             for unit in record.units(batch) {
                 let elapsed = unit.shown.map_or(0.0, |attempt| attempt.elapsed);
                 counts.add(unit.verdict.status());
                 total += elapsed;
-                tables.attempts.extend(unit.attempts.iter().map(|one| AttemptRow::of(place, one)));
+                tables
+                    .attempts
+                    .extend(unit.attempts.iter().map(|one| AttemptRow::of(name, kind, one)));
                 let cases = unit.shown.iter().flat_map(|attempt| &attempt.cases);
-                tables.cases.extend(cases.map(|case| CaseRow::of(place, unit.name, case)));
+                tables.cases.extend(cases.map(|case| CaseRow::of(name, kind, unit.name, case)));
                 tables.details.push(Detail {
-                    place,
+                    package: name,
+                    r#type: kind,
                     unit: unit.name,
                     status: unit.verdict.status(),
                     reason: unit.verdict.reason,
@@ -129,37 +126,46 @@ impl<'a> Tables<'a> {
                     elapsed,
                     version: &package.version,
                     path: &package.path,
-                    started: unit.shown.map(|attempt| attempt.started),
+                    started: unit.shown.map(|attempt| Time(attempt.started)),
                     warnings: unit.shown.map(|attempt| attempt.warnings),
                     log: unit.shown.map(|attempt| attempt.log.as_str()),
                     reused: batch.reused_from.is_some(),
                     host: unit.host,
                 });
             }
-            tables.suites.extend(
-                batch
-                    .contents
-                    .iter()
-                    .flat_map(|it| &it.suite)
-                    .map(|suite| SuiteRow { package: &package.name, suite }),
-            );
-            tables.summary.push(Summary { place, counts, elapsed: (total * 1e3).round() / 1e3 });
+            if let Some(Suite { origin, path, sha256 }) =
+                batch.contents.as_ref().and_then(|it| it.suite.as_ref())
+            {
+                tables.suites.push(SuiteRow { package: name, origin: *origin, path, sha256 });
+            }
+            let (Counts { pass, fail, skip, harness }, elapsed) =
+                (counts, (total * 1e3).round() / 1e3);
+            tables.summary.push(Summary {
+                package: name,
+                r#type: kind,
+                pass,
+                fail,
+                skip,
+                harness,
+                elapsed,
+            });
         }
         tables
     }
 }
 
 impl<'a> AttemptRow<'a> {
-    fn of(place: Place<'a>, attempt: &'a Attempt) -> Self {
+    fn of(package: &'a str, r#type: Kind, attempt: &'a Attempt) -> Self {
         Self {
-            place,
+            package,
+            r#type,
             unit: &attempt.unit,
             attempt: attempt.number,
             role: attempt.role,
             status: attempt.verdict.status(),
             reason: attempt.verdict.reason,
             message: &attempt.verdict.message,
-            started: attempt.started,
+            started: Time(attempt.started),
             elapsed: attempt.elapsed,
             warnings: attempt.warnings,
             log: &attempt.log,
@@ -169,10 +175,11 @@ impl<'a> AttemptRow<'a> {
 }
 
 impl<'a> CaseRow<'a> {
-    fn of(place: Place<'a>, unit: &'a UnitId, case: &'a Case) -> Self {
+    fn of(package: &'a str, r#type: Kind, unit: &'a UnitId, case: &'a Case) -> Self {
         let expectation = case.expectation.as_ref();
         Self {
-            place,
+            package,
+            r#type,
             unit,
             case: &case.name,
             status: case.verdict.status(),

@@ -1,7 +1,6 @@
-# Known failures: reads the list, and says which entries apply to a record.
+# Known failures: reads the list.
 
 accepted_columns <- c("package", "version", "type", "unit", "justification", "by")
-nothing_executed <- "(nothing executed)"
 
 # Returns a tibble of text with exactly `accepted_columns`.
 read_accepted <- function(accepted) {
@@ -106,25 +105,4 @@ refuse_stray_cells <- function(cells, separator, path) {
     ),
     "accepted"
   )
-}
-
-# Adds `state`, which is "used", "lapsed" or "unused", and a `note` that says why.
-apply_accepted <- function(entries, details, unexecuted) {
-  installed <- details$version[match(entries$package, details$package)]
-  status <- details$status[match(unit_keys(entries), unit_keys(details))]
-  applies <- status %in% "fail" | entries$unit == nothing_executed & entries$package %in% unexecuted
-  as_version <- function(version) chartr("-", ".", version)
-  has_lapsed <- !is.na(installed) & as_version(installed) != as_version(entries$version)
-
-  state <- rep("unused", nrow(entries))
-  note <- sprintf("The unit's status is %s.", status)
-  note[is.na(status)] <- "The record has no such unit."
-  note[is.na(installed)] <- "The record has no such package."
-  state[applies] <- "used"
-  note[applies] <- NA
-  state[has_lapsed] <- "lapsed"
-  note[has_lapsed] <- sprintf("The installed version is %s.", installed[has_lapsed])
-  is_rounded <- has_lapsed & sub("0+$", "", installed) == entries$version
-  note[is_rounded] <- paste(note[is_rounded], "Did a spreadsheet drop its last zero?")
-  tibble::add_column(entries, state = state, note = note)
 }

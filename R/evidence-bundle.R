@@ -44,9 +44,10 @@ oq_bundle <- function(oq, path, accepted = NULL, trace = NULL) {
       "changed"
     )
   }
+  accepted <- read_accepted(accepted)
   conclusion <- conclude(stored, accepted)
   if (!is.null(trace)) trace <- trace_for_bundle(trace, stored)
-  digest <- engine(rs_write_bundle, stored$session$dir, path, as_plain_lists(conclusion), trace)
+  digest <- engine(rs_write_bundle, stored$session$dir, path, accepted, trace)
   cli::cli_alert_success("Wrote {.path {path}}. Conclusion: {conclusion$title}.")
   cli::cli_alert_info("File this digest of SHA256SUMS apart from the bundle:")
   cli::cli_verbatim(digest)
@@ -76,13 +77,6 @@ check_bundle_path <- function(path) {
   path <- absolute_path(check_string(path, "path"))
   engine(rs_refuse_if_taken, path)
   normalizePath(path, mustWork = FALSE)
-}
-
-# The engine would take a vector of one item for a scalar.
-as_plain_lists <- function(conclusion) {
-  vectors <- c("findings", "unexecuted")
-  conclusion[vectors] <- lapply(conclusion[vectors], as.list)
-  conclusion
 }
 
 # The tables of a trace of the very files that the record is about.

@@ -22,78 +22,17 @@
 #' new <- oq_record("splines", max_topics = 2, dir = tempfile())
 #' oq_compare(old, new)
 oq_compare <- function(old, new) {
-  old <- as_record(old)
-  new <- as_record(new)
-  incidental <- c("started", "resumed", "ended", "dir", "jobs", "engine", "shard_of", "shares")
-  fields <- setdiff(union(names(old$session), names(new$session)), incidental)
-  structure(
-    list(
-      units = compare_units(old$details, new$details),
-      labels = compare_labels(old, new),
-      packages = compare_packages(old$packages, new$packages),
-      environment = session_changes(old$session, new$session, fields)
-    ),
-    class = "valpack_comparison"
-  )
+  comparison <- engine(rs_compare, compared(as_record(old)), compared(as_record(new)))
+  structure(comparison$tables, outcome = comparison$outcome, class = "valpack_comparison")
 }
 
-# Each key's change is the name of the first rule that holds for it.
-first_that_holds <- function(rules) {
-  change <- rep(NA_character_, length(rules[[1L]]))
-  for (name in rev(names(rules))) change[rules[[name]] %in% TRUE] <- name
-  change
-}
-
-compare_units <- function(old, new) {
-  both <- rbind(new, old)
-  both <- both[!duplicated(unit_keys(both)), ]
-  was <- old$status[match(unit_keys(both), unit_keys(old))]
-  is <- new$status[match(unit_keys(both), unit_keys(new))]
-  rules <- list(
-    "newly failing" = is == "fail" & !was %in% "fail",
-    "no longer executed" = was %in% c("pass", "fail") & is %in% c("skip", "harness"),
-    "no longer judged" = was == "skip" & is == "harness",
-    "fixed" = was == "fail" & is == "pass",
-    "newly executed" = was %in% c("skip", "harness") & is == "pass",
-    "removed" = is.na(is),
-    "added" = is.na(was)
+compared <- function(oq) {
+  list(
+    units = oq$results[c("package", "type", "unit", "status", "message")],
+    expectations = oq$cases[!is.na(oq$cases$label), ],
+    packages = oq$packages,
+    session = oq$session
   )
-  change <- first_that_holds(rules)
-  units <- tibble::tibble(
-    both[c("package", "type", "unit")],
-    change = change, old = was, new = is, message = both$message
-  )
-  units[order(match(change, names(rules)), na.last = NA), ]
-}
-
-compare_labels <- function(old, new) {
-  files <- intersect(unit_keys(old$details), unit_keys(new$details))
-  keyed <- function(cases) {
-    cases <- cases[!is.na(cases$label) & unit_keys(cases) %in% files, ]
-    # Lines are no part of the key, since an edit further up moves them.
-    cases$key <- make.unique(paste(unit_keys(cases), cases$case, cases$description, "", sep = "\n"))
-    cases
-  }
-  old <- keyed(old$cases)
-  new <- keyed(new$cases)
-  both <- rbind(new, old[!old$key %in% new$key, ])
-  labels <- tibble::tibble(
-    both[c("package", "unit", "case", "description", "line")],
-    old = old$label[match(both$key, old$key)], new = new$label[match(both$key, new$key)]
-  )
-  labels[is.na(labels$old) | is.na(labels$new) | labels$old != labels$new, ]
-}
-
-compare_packages <- function(old, new) {
-  names <- union(new$package, old$package)
-  was <- old[match(names, old$package), ]
-  is <- new[match(names, new$package), ]
-  change <- first_that_holds(list(
-    removed = is.na(is$package), added = is.na(was$package),
-    version = was$version != is$version, files = was$sha256 != is$sha256
-  ))
-  packages <- tibble::tibble(package = names, change = change, old = was$version, new = is$version)
-  packages[!is.na(change), ]
 }
 
 #' @export
@@ -143,16 +82,6 @@ old_to_new <- function(rows) {
 explain_package_changes <- function(packages) {
   if (!any(packages$change %in% c("added", "removed"))) return(NULL)
   "A record names only the packages that its run used. Others may have been installed."
-}
-
-# A tibble of the fields in which two sessions differ.
-session_changes <- function(old, new, fields) {
-  as_text <- function(session) {
-    text <- function(field) if (length(session[[field]])) toString(session[[field]]) else "none"
-    vapply(fields, text, "", USE.NAMES = FALSE)
-  }
-  changes <- tibble::tibble(field = fields, old = as_text(old), new = as_text(new))
-  changes[changes$old != changes$new, ]
 }
 
 describe_changes <- function(changes) {

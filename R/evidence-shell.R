@@ -62,8 +62,5 @@ qualify_from_shell <- function(run, given) {
 compare_from_shell <- function(old, new) {
   comparison <- oq_compare(old, new)
   print(comparison, n = Inf)
-  changes <- comparison$units$change
-  has_worse_label <- any(comparison$labels$new %in% c("fail", tolerated_label))
-  if ("newly failing" %in% changes || has_worse_label) return("failures")
-  if (any(changes %in% changes_for_the_worse)) "incomplete" else "qualified"
+  attr(comparison, "outcome")
 }

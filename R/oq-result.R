@@ -20,6 +20,7 @@ read_record <- function(dir) {
       ),
       record[c("details", "attempts", "cases", "suites", "packages")]
     ),
+    assessment = record$assessment,
     class = "valpack_oq"
   )
 }

@@ -25,6 +25,23 @@ pub fn to_r(value: &impl Serialize) -> Outcome<Robj> {
     Ok(object_of(&serde_json::to_value(value).map_err(internal)?))
 }
 
+/// For a value that R only keeps, to hand it back.
+pub fn to_json(value: &impl Serialize) -> Outcome<Robj> {
+    Ok(serde_json::to_string(value).map_err(internal)?.into())
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &Robj) -> Outcome<T> {
+    serde_json::from_str(text.as_str().unwrap_or_default()).map_err(internal)
+}
+
+/// Like `from_r()` for a data frame, with only one row at a time held as an object.
+pub fn rows_from_r<T: DeserializeOwned>(table: &Robj) -> Outcome<Vec<T>> {
+    let list = table.as_list().ok_or_else(|| internal("a table is not a list"))?;
+    let columns = list.values().map(|column| value_of(&column)).collect::<Outcome<_>>()?;
+    let names = Vec::from_iter(table.names().into_iter().flatten());
+    rows_of(&names, columns).map(|row| serde_json::from_value(row).map_err(internal)).collect()
+}
+
 /// Turns rows into a named list of vectors. No rows give an empty list.
 pub fn columns(rows: &[impl Serialize]) -> Outcome<Robj> {
     let (names, cells) = transposed(rows)?;
@@ -85,7 +102,9 @@ fn value_of(object: &Robj) -> Outcome<Value> {
     } else if let Some(list) = object.as_list() {
         let items = list.values().map(|item| value_of(&item)).collect::<Outcome<Vec<_>>>()?;
         return Ok(match object.names() {
-            Some(names) if object.inherits("data.frame") => rows_of(&Vec::from_iter(names), items),
+            Some(names) if object.inherits("data.frame") => {
+                rows_of(&Vec::from_iter(names), items).collect()
+            }
             Some(names) => names.zip(items).collect(),
             None => items.into(),
         });
@@ -103,17 +122,16 @@ fn value_of(object: &Robj) -> Outcome<Value> {
     Ok(if items.len() == 1 { items.remove(0) } else { items.into() })
 }
 
-fn rows_of(names: &[&str], columns: Vec<Value>) -> Value {
+fn rows_of(names: &[&str], columns: Vec<Value>) -> impl Iterator<Item = Value> {
     let cells = |column| match column {
         Value::Array(cells) => cells.into_iter(),
         only => vec![only].into_iter(),
     };
     let mut columns = Vec::from_iter(columns.into_iter().map(cells));
     let count = columns.first().map_or(0, ExactSizeIterator::len);
-    let mut next_row = || -> Value {
+    (0..count).map(move |_| {
         names.iter().copied().zip(columns.iter_mut().filter_map(Iterator::next)).collect()
-    };
-    (0..count).map(|_| next_row()).collect()
+    })
 }
 
 fn object_of(value: &Value) -> Robj {

@@ -5,6 +5,7 @@
 
 mod cluster;
 mod convert;
+mod qualify;
 mod run;
 mod trace;
 
@@ -12,9 +13,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use extendr_api::prelude::*;
-use valpack_core::{Error, Tables, read_record};
+use valpack_core::{Assessment, Error, Tables, read_record};
 
-use convert::{columns, from_r, tibble, to_r};
+use convert::{columns, from_r, tibble, to_json, to_r};
 
 type Outcome<T> = valpack_core::Result<T>;
 
@@ -42,6 +43,7 @@ fn rs_read_record(dir: Robj) -> List {
             cases = tibble(&tables.cases)?,
             suites = tibble(&tables.suites)?,
             packages = tibble(&tables.packages)?,
+            assessment = to_json(&Assessment::of(&record, &tables))?,
             request = to_r(&record.request)?,
             started = record.started,
             resumed = record.resumed.clone(),
@@ -93,10 +95,10 @@ fn rs_refuse_if_taken(bundle: Robj) -> List {
 }
 
 #[extendr]
-fn rs_write_bundle(run: Robj, bundle: Robj, conclusion: Robj, trace: Robj) -> List {
+fn rs_write_bundle(run: Robj, bundle: Robj, log: Robj, trace: Robj) -> List {
     answer(|| {
-        let (conclusion, trace) = (from_r(&conclusion)?, from_r(&trace)?);
-        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, conclusion, trace)?)
+        let (log, trace) = (from_r(&log)?, from_r(&trace)?);
+        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, log, trace)?)
     })
 }
 
@@ -125,6 +127,7 @@ fn rs_available_cores() -> List {
 extendr_module! {
     mod valpack;
     use cluster;
+    use qualify;
     use run;
     use trace;
     fn rs_read_record;

@@ -29,6 +29,7 @@ pub use library::sources::{source_digest, unpack_tests};
 pub use model::{ColumnType, Kind, MASK, Machine, Record, SessionChange, Tables, Tabular};
 pub use parallel::cores;
 pub use qualify::reuse::obstacles as reuse_obstacles;
+pub use qualify::{Assessment, compare};
 pub use run::Run;
 pub use shell::parse_command_line;
 pub use store::merge::merge_runs;

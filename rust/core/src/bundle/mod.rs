@@ -12,7 +12,7 @@ use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use folder::refuse_if_taken;
 pub use trace::TraceTables;
@@ -20,6 +20,7 @@ pub use trace::TraceTables;
 use self::folder::Staging;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{JOURNAL, Record, Tables};
+use crate::qualify::{Assessment, LogEntry};
 use crate::store::{journal, read_record};
 use crate::{digest, parallel};
 
@@ -34,17 +35,18 @@ struct Cover {
     conclusion: Value,
 }
 
-/// Returns the digest of `SHA256SUMS`. `conclusion` comes from R, and is stored and shown as it is.
+/// Returns the digest of `SHA256SUMS`.
 pub fn write_bundle(
     run: &Path,
     path: &Path,
-    conclusion: Value,
+    log: Vec<LogEntry>,
     trace: Option<TraceTables>,
 ) -> Result<String> {
     let staging = Staging::new(path)?;
     let journal = fs::read(run.join(JOURNAL)).reading(run)?;
     let record = Record::fold(run, journal::parse(&journal, &run.join(JOURNAL))?)?;
     let tables = Tables::of(&record);
+    let conclusion = Assessment::of(&record, &tables).conclude(log);
 
     let logs = Vec::from_iter(logs_of(&record));
     let folders = BTreeSet::from_iter(logs.iter().filter_map(|log| Path::new(log).parent()));
@@ -55,7 +57,7 @@ pub fn write_bundle(
     let mut files = exports::all(&record, &tables)?;
     files.extend(report::all(&record, &tables, &conclusion, trace.as_ref())?);
     files.extend(trace.map(|trace| trace.files()).transpose()?.into_iter().flatten());
-    files.push((COVER, exports::json(&Cover { format: FORMAT, conclusion })?));
+    files.push((COVER, exports::json(&Cover { format: FORMAT, conclusion: json!(conclusion) })?));
     files.push((JOURNAL, journal));
     sums.extend(files.iter().map(|(name, bytes)| staging.put(name, bytes)));
     let sums = seal::write(sums.into_iter().collect::<Result<_>>()?);

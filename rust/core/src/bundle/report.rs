@@ -6,12 +6,13 @@ use std::fs;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, context};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::exports::{self, File};
 use super::{TraceTables, internal};
 use crate::error::Result;
 use crate::model::{CaseRow, Counts, Detail, Record, Status, Tables};
+use crate::qualify::{Conclusion, LogEntry, State};
 
 pub const FILES: [&str; 2] = ["report.html", "junit.xml"];
 
@@ -30,7 +31,7 @@ struct Failures<'a> {
 struct Failure<'a> {
     row: &'a Detail<'a>,
     log_end: String,
-    accepted: Option<&'a Value>,
+    accepted: Option<&'a LogEntry>,
 }
 
 #[derive(Serialize)]
@@ -44,7 +45,7 @@ struct PackageBar<'a> {
 pub fn all(
     record: &Record,
     tables: &Tables,
-    conclusion: &Value,
+    conclusion: &Conclusion,
     trace: Option<&TraceTables>,
 ) -> Result<Vec<File>> {
     let mut templates = Environment::new();
@@ -107,26 +108,23 @@ fn bars<'a>(rows: &'a [Detail]) -> Vec<PackageBar<'a>> {
 fn failures<'a>(
     record: &Record,
     rows: &'a [Detail],
-    conclusion: &'a Value,
+    conclusion: &'a Conclusion,
 ) -> BTreeMap<String, Failures<'a>> {
-    let entries = conclusion["accepted"].as_array().map_or(&[][..], Vec::as_slice);
+    let used = conclusion.accepted.iter().filter(|it| it.state == State::Used).map(|it| &it.entry);
     let mut by_reason = BTreeMap::<String, Failures>::new();
     for row in rows.iter().filter(|row| row.status == Status::Fail) {
         let group =
             by_reason.entry(json!(row.reason).as_str().unwrap_or_default().into()).or_default();
         group.count += 1;
         if group.shown.len() < FAILURES_SHOWN {
-            let accepts = |entry: &&Value| {
-                let names = [&entry["state"], &entry["package"], &entry["type"], &entry["unit"]];
-                names
-                    == ["used", row.package, row.r#type.as_str(), row.unit.as_str()]
-                        .map(Value::from)
-                        .each_ref()
+            let accepts = |entry: &&LogEntry| {
+                (&*entry.package, entry.r#type, &*entry.unit)
+                    == (row.package, row.r#type, row.unit.as_str())
             };
             let log =
                 row.log.and_then(|log| fs::read(record.dir.join(log)).ok()).unwrap_or_default();
             let log_end = last_lines(&String::from_utf8_lossy(&log));
-            group.shown.push(Failure { row, log_end, accepted: entries.iter().find(accepts) });
+            group.shown.push(Failure { row, log_end, accepted: used.clone().find(accepts) });
         }
     }
     by_reason

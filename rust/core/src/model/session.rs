@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::Kind;
+use super::{Kind, rows};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
@@ -141,12 +141,14 @@ impl<T> Deref for Several<T> {
     }
 }
 
-/// A field in which two sessions differ, with its values as R users would write them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct SessionChange {
-    pub field: String,
-    pub old: String,
-    pub new: String,
+rows! {
+    /// A field in which two sessions differ, with its values as R users would write them.
+    #[derive(Clone, PartialEq)]
+    pub struct SessionChange {
+        pub field: String,
+        pub old: String,
+        pub new: String,
+    }
 }
 
 impl SessionChange {
@@ -213,6 +215,14 @@ impl Session {
             SessionChange::of(&format!("the variable {name}"), &old, &new)
         };
         names.into_iter().filter_map(change).collect()
+    }
+
+    /// All that a reader of two records should know: everything but how the work was divided.
+    pub fn all_changes(&self, new: &Self) -> Vec<SessionChange> {
+        let mut changes = self.changes_of_run(new);
+        changes.extend(changes!(self, new; stray_expectations, protection, shard));
+        changes.extend(changes!(self.machine, new.machine; host, user));
+        changes
     }
 
     /// All that the shares of one run have in common.

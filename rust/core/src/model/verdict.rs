@@ -11,7 +11,7 @@ pub enum Status {
     Harness,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Completed,
@@ -54,6 +54,11 @@ impl Reason {
             Timeout | NotReached | Quit | Killed | Inconsistent | Confined | Interrupted
             | WorkerLost | WorkerRefused | Internal => Status::Harness,
         }
+    }
+
+    /// Whether the unit's code ran to a verdict on the package.
+    pub fn was_executed(self) -> bool {
+        matches!(self.status(), Status::Pass | Status::Fail) && self != Self::LoadError
     }
 
     /// The trouble may be over by now, so a resume runs the unit again.

@@ -1,6 +1,6 @@
 # Finds the source of each package among `sources`, so that its tests can be run.
 
-tarball_pattern <- "[.](tar[.]gz|tgz)$"
+tarball_pattern <- "[.](tar[.](gz|bz2|xz)|tgz)$"
 
 check_sources <- function(sources) {
   sources <- check_strings(sources)

@@ -32,6 +32,34 @@ test_that("tests come from a folder, a tarball or a mirror, and the record says 
   expect_equal(oq$suites$sha256, cli::hash_file_sha256(tarball))
 })
 
+test_that("an archive may hold empty folders and inner links, and be compressed in any way", {
+  lib <- install_package("cases")
+  source <- write_package("cases", files = list(
+    "inst/extdata/x.txt" = "x",
+    "tests/a.R" = c(
+      "stopifnot(twice(1) == 2, dir.exists('empty'))",
+      "for (file in c('hard.txt', 'soft.txt', 'folder/x.txt')) stopifnot(readLines(file) == 'x')"
+    )
+  ))
+  withr::local_dir(file.path(source, "tests"))
+  dir.create("empty")
+  file.link("../inst/extdata/x.txt", "hard.txt")
+  file.symlink(c("../inst/extdata/x.txt", "../inst/extdata"), c("soft.txt", "folder"))
+  # In this order, the hard link is the one among the tests.
+  parts <- file.path("cases", c("DESCRIPTION", "inst", "tests"))
+  for (ending in c("gz", "bz2", "xz")) {
+    tarball <- file.path(withr::local_tempdir(), paste0("cases_1.0.tar.", ending))
+    processx::run("tar", c("-caf", tarball, parts), wd = dirname(source))
+    packed <- readBin(tarball, "raw", 1e5)
+    writeBin(c(packed, raw(10240L - length(packed))), tarball)
+    oq <- record("cases", lib, types = "tests", sources = dirname(tarball))
+    expect_equal(oq$results$message, "Ran to its end.", info = ending)
+
+    writeBin(utils::head(packed, -5L), tarball)
+    expect_error(record("cases", lib, types = "tests", sources = tarball), "Cannot use the source")
+  }
+})
+
 test_that("a source that cannot be used is refused before anything runs", {
   dir <- tempfile()
   refused <- function(sources, pattern) {

@@ -1,11 +1,13 @@
 //! Takes the tests out of a source tarball.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io;
-use std::path::{Component, Path};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Component, Path, PathBuf};
 
-use flate2::read::MultiGzDecoder;
+use walkdir::WalkDir;
 
+use super::compression::decompress;
 use crate::digest;
 use crate::error::{AtPath, Error, Result};
 
@@ -18,12 +20,20 @@ const MOST_ENTRIES: usize = 500_000;
 
 /// Unpacks DESCRIPTION and the tests into `into`, below the archive's own top folder.
 pub fn unpack_tests(tarball: &Path, into: &Path) -> Result<()> {
-    let file = File::open(tarball).reading(tarball)?;
+    let open = || File::open(tarball).reading(tarball);
+    let blame = |error: io::Error| match error.kind() {
+        io::ErrorKind::StorageFull => Error::Write { path: into.into(), source: error },
+        _ => Error::Archive { path: tarball.into(), problem: error.to_string() },
+    };
     fs::create_dir_all(into).writing(into)?;
-    unpack(file, into).or_else(|error| match error.kind() {
-        io::ErrorKind::StorageFull => Err(error).writing(into),
-        _ => Err(Error::Archive { path: tarball.into(), problem: error.to_string() }),
-    })
+    let links =
+        unpack(open()?, into, |path, is_link| is_wanted(path) && !is_link).map_err(blame)?;
+    if links.is_empty() {
+        return Ok(());
+    }
+    // A link may lead to any part of the package, and from there to others.
+    unpack(open()?, into, |_, _| true).map_err(blame)?;
+    links.iter().try_for_each(|link| check_all_behind(link, into)).map_err(blame)
 }
 
 /// The digest of a tarball, or of the tests in a source folder.
@@ -35,38 +45,53 @@ pub fn source_digest(source: &Path) -> Result<String> {
     }
 }
 
-fn unpack(file: File, into: &Path) -> io::Result<()> {
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(file));
-    let mut bytes = 0_u64;
+/// Unpacks the entries that `takes` accepts, by their path and by whether they are links. Returns
+/// the links among the tests.
+fn unpack(file: File, into: &Path, takes: fn(&Path, bool) -> bool) -> io::Result<Vec<PathBuf>> {
+    let mut archive = tar::Archive::new(decompress(file)?);
+    let (mut bytes, mut links) = (0_u64, Vec::new());
     for (count, entry) in archive.entries()?.enumerate() {
         let mut entry = entry?;
-        let path = entry.path()?.into_owned();
+        let (path, kind) = (entry.path()?.into_owned(), entry.header().entry_type());
         bytes = bytes.saturating_add(entry.size());
         if bytes > MOST_BYTES || count >= MOST_ENTRIES {
             return Err(io::Error::other("it holds more than 8 GiB or 500,000 files"));
         }
-        let leaves = || io::Error::other(format!("'{}' leaves its folder", path.display()));
         if !stays_inside(&path) || path.components().any(|part| part == Component::ParentDir) {
-            return Err(leaves());
+            return Err(leaves_its_folder(&path));
         }
-        if !is_wanted(&path) {
-            continue;
-        }
-        if let Some(target) = entry.link_name()? {
+        let is_link = kind.is_symlink() || kind.is_hard_link();
+        if is_link && is_wanted(&path) {
             // A symbolic link starts from its own folder, and a hard link from the archive's root.
-            let from = path.parent().filter(|_| entry.header().entry_type().is_symlink());
-            if !stays_inside(&from.unwrap_or(Path::new("")).join(target)) {
-                return Err(leaves());
+            let from = path.parent().filter(|_| kind.is_symlink()).unwrap_or(Path::new(""));
+            if !stays_inside(&from.join(entry.link_name()?.unwrap_or_default())) {
+                return Err(leaves_its_folder(&path));
             }
+            links.push(path.clone());
         }
-        if entry.header().entry_type().is_dir() {
+        if takes(&path, is_link) && entry.unpack_in(into)? && kind.is_dir() {
             // With the archive's own permissions, a folder might be closed to its files.
-            continue;
+            fs::set_permissions(into.join(&path), Permissions::from_mode(0o755))?;
         }
-        entry.unpack_in(into)?;
     }
     // The checksum of the whole stream comes after the last entry.
-    io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop)
+    io::copy(&mut archive.into_inner(), &mut io::sink()).map(|_| links)
+}
+
+/// A link that seems to stay inside can still leave by way of another. One that leads nowhere
+/// is harmless.
+fn check_all_behind(link: &Path, into: &Path) -> io::Result<()> {
+    let root = into.canonicalize()?;
+    for entry in WalkDir::new(root.join(link)).follow_links(true).into_iter().flatten() {
+        if !entry.path().canonicalize()?.starts_with(&root) {
+            return Err(leaves_its_folder(link));
+        }
+    }
+    Ok(())
+}
+
+fn leaves_its_folder(path: &Path) -> io::Error {
+    io::Error::other(format!("'{}' leaves its folder", path.display()))
 }
 
 fn stays_inside(path: &Path) -> bool {
@@ -82,7 +107,7 @@ fn stays_inside(path: &Path) -> bool {
 fn is_wanted(path: &Path) -> bool {
     let mut parts = path.components().filter(|&part| part != Component::CurDir);
     parts.next();
-    let inner: std::path::PathBuf = parts.collect();
+    let inner: PathBuf = parts.collect();
     inner == Path::new("DESCRIPTION") || SOURCE_FOLDERS.iter().any(|tests| inner.starts_with(tests))
 }
 
@@ -144,6 +169,39 @@ mod tests {
             assert!(outcome.unwrap_err().to_string().contains("leaves its folder"), "{entry:?}");
             assert!(files.is_empty());
         }
+    }
+
+    #[test]
+    fn refuses_a_link_that_leaves_by_way_of_another() {
+        let ways = [
+            [("p/tests/up", "../.."), ("p/tests/x", "up/..")],
+            [("p/inst/out", "/tmp"), ("p/tests/x", "../inst/out")],
+            [("p/inst/out", "/tmp"), ("p/tests/x", "../inst")],
+        ];
+        for links in ways {
+            let entries = links.map(|(name, target)| (name, EntryType::Symlink, target));
+            let error = unpacked(&tarball(&entries)).0.unwrap_err();
+            assert!(error.to_string().contains("leaves its folder"), "{links:?}");
+        }
+    }
+
+    #[test]
+    fn a_link_that_the_tests_cannot_reach_may_lead_anywhere() {
+        let (outcome, files) = unpacked(&tarball(&[
+            ("p/inst/data", EntryType::Regular, ""),
+            ("p/src/include", EntryType::Symlink, "/usr/include"),
+            ("p/tests/data", EntryType::Link, "p/inst/data"),
+        ]));
+        outcome.unwrap();
+        assert!(files.contains(&"a/b/p/tests/data".into()));
+    }
+
+    #[test]
+    fn only_zeros_may_follow_the_last_stream() {
+        let whole = tarball(&[("p/DESCRIPTION", EntryType::Regular, "")]);
+        let followed_by = |rest: &[u8]| unpacked(&[&whole, rest].concat()).0.is_ok();
+        assert!(followed_by(&[0]) && followed_by(&[0; 20_000]) && followed_by(&whole));
+        assert!(!followed_by(b"\0\0 and other text"));
     }
 
     #[test]

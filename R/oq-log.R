@@ -26,8 +26,9 @@ oq_log <- function(oq, package, unit, type = NULL, attempt = NULL) {
   if (!is.na(file) && !file.exists(file)) {
     abort("The log {.path {file}} is gone. Was the run moved or pruned?", "read")
   }
-  lines <- if (!is.na(file)) readLines(file, encoding = "UTF-8", warn = FALSE)
-  structure(as.character(lines), class = "valpack_log")
+  text <- rawConnection(charToRaw(if (is.na(file)) "" else engine(rs_read_log, file)))
+  on.exit(close(text))
+  structure(readLines(text, encoding = "UTF-8", warn = FALSE), class = "valpack_log")
 }
 
 #' @export

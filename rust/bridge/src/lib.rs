@@ -54,6 +54,11 @@ fn rs_read_record(dir: Robj) -> List {
 }
 
 #[extendr]
+fn rs_read_log(file: Robj) -> List {
+    answer(|| to_r(&valpack_core::read_log(&path(&file)?)?))
+}
+
+#[extendr]
 fn rs_inspect_runs(dirs: Robj) -> List {
     answer(|| {
         let dirs: Vec<PathBuf> = from_r(&dirs)?;
@@ -123,6 +128,7 @@ extendr_module! {
     use run;
     use trace;
     fn rs_read_record;
+    fn rs_read_log;
     fn rs_inspect_runs;
     fn rs_remove_run;
     fn rs_unpack_tests;

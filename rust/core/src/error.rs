@@ -22,6 +22,8 @@ pub enum Error {
         path.display()
     )]
     NewerFormat { path: PathBuf, found: u32, known: u32 },
+    #[error("{subject} is larger than {} MiB, the limit for {what}.", most >> 20)]
+    TooLarge { subject: String, what: &'static str, most: u64 },
     #[error("Cannot use the source archive '{}': {problem}.", path.display())]
     Archive { path: PathBuf, problem: String },
     #[error("{}.", .0.join("; "))]
@@ -52,6 +54,7 @@ impl Error {
             Self::Locked(_) => "locked",
             Self::Damaged { .. } => "damaged",
             Self::NewerFormat { .. } => "format",
+            Self::TooLarge { .. } => "too_large",
             Self::Archive { .. } => "source",
             Self::Internal(_) => "internal",
         }

@@ -31,6 +31,7 @@ pub use parallel::cores;
 pub use qualify::reuse::obstacles as reuse_obstacles;
 pub use run::Run;
 pub use shell::parse_command_line;
+pub use store::logs::read_log;
 pub use store::merge::merge_runs;
 pub use store::read_record;
 pub use store::runs::{inspect_run, remove_run};

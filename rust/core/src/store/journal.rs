@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use nix::fcntl::{Flock, FlockArg};
-use serde::Deserialize;
 
+use super::{limits, lines};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{Entry, JOURNAL, LOGS, Record, Request};
 
@@ -22,14 +22,15 @@ const SYNC_EVERY: Duration = Duration::from_secs(5);
 pub struct Journal {
     file: Flock<File>,
     path: PathBuf,
+    length: u64,
     synced: Instant,
     /// The sets of inputs that this writer has stored.
     input_ids: HashSet<String>,
 }
 
 impl Journal {
-    fn new(file: Flock<File>, path: PathBuf) -> Self {
-        Self { file, path, synced: Instant::now(), input_ids: HashSet::new() }
+    fn new(file: Flock<File>, path: PathBuf, length: u64) -> Self {
+        Self { file, path, length, synced: Instant::now(), input_ids: HashSet::new() }
     }
 
     pub fn create(dir: &Path, request: &Request, at: f64) -> Result<Self> {
@@ -39,18 +40,18 @@ impl Journal {
             return Err(Error::Occupied(dir.into()));
         }
         let file = OpenOptions::new().append(true).create_new(true).open(&path).writing(dir)?;
-        let mut journal = Self::new(lock(file, dir)?, path);
+        let mut journal = Self::new(lock(file, dir)?, path, 0);
         journal.append(&Entry::Opened { format: FORMAT, at, request: request.clone().into() })?;
         Ok(journal)
     }
 
-    /// Opens a journal to go on with it, and drops a last line that was cut.
+    /// Opens a journal to go on with it, and drops a last entry that was cut.
     pub fn reopen(dir: &Path) -> Result<Self> {
         let (file, path) = (lock_existing(dir)?, dir.join(JOURNAL));
-        let bytes = fs::read(&path).reading(&path)?;
-        let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
-        file.set_len(whole as u64).writing(&path)?;
-        Ok(Self::new(file, path))
+        let source = BufReader::new(limits::JOURNAL.open(&path)?);
+        let length = lines::length_of_whole_entries(source, &path)?;
+        file.set_len(length).writing(&path)?;
+        Ok(Self::new(file, path, length))
     }
 
     /// After an error nothing more may be appended: a cut line is harmless only as the last.
@@ -58,9 +59,10 @@ impl Journal {
         if matches!(entry, Entry::Inputs { id, .. } if !self.input_ids.insert(id.clone())) {
             return Ok(());
         }
-        let mut line = serde_json::to_vec(entry).map_err(io::Error::from).writing(&self.path)?;
-        line.push(b'\n');
-        self.file.write_all(&line).writing(&self.path)?;
+        let bytes = lines::encode(entry, &self.path)?;
+        self.length += bytes.len() as u64;
+        limits::JOURNAL.check(self.length, "The record of this run")?;
+        self.file.write_all(&bytes).writing(&self.path)?;
         if self.synced.elapsed() > SYNC_EVERY || matches!(entry, Entry::Closed { .. }) {
             self.file.sync_data().writing(&self.path)?;
             self.synced = Instant::now();
@@ -82,29 +84,12 @@ pub fn read_record(dir: &Path) -> Result<Record> {
 
 pub fn read(dir: &Path) -> Result<Vec<Entry>> {
     let path = dir.join(JOURNAL);
-    parse(&fs::read(&path).reading(&path)?, &path)
+    lines::decode(BufReader::new(limits::JOURNAL.open(&path)?), &path)
 }
 
-/// A last line without its newline was cut by a crash or a full disk, and is left out.
+/// Reads a journal that is in memory already. `path` is only for errors.
 pub fn parse(bytes: &[u8], path: &Path) -> Result<Vec<Entry>> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u32,
-    }
-
-    let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
-    let version = lines.clone().next().and_then(|line| serde_json::from_slice(line).ok());
-    if let Some(Version { format: found }) = version.filter(|v: &Version| v.format > FORMAT) {
-        return Err(Error::NewerFormat { path: path.into(), found, known: FORMAT });
-    }
-    let entry = |(index, line): (usize, &[u8])| {
-        serde_json::from_slice(line).map_err(|error| Error::Damaged {
-            path: path.into(),
-            line: index + 1,
-            problem: error.to_string(),
-        })
-    };
-    lines.enumerate().map(entry).collect()
+    lines::decode(bytes, path)
 }
 
 pub(super) fn lock_existing(dir: &Path) -> Result<Flock<File>> {

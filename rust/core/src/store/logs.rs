@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use super::limits;
 use crate::error::{AtPath, Result};
 use crate::model::LOGS;
 
@@ -17,7 +18,12 @@ pub fn write_log(dir: &Path, folder: &str, stem: &str, text: &str) -> Result<Str
 /// `log` is a path within the run's folder.
 pub fn put_log(dir: &Path, log: &str, bytes: &[u8]) -> Result<()> {
     let path = dir.join(log);
+    limits::LOG.check_file(bytes.len() as u64, &path)?;
     let parent = path.parent().unwrap_or(dir);
     fs::create_dir_all(parent).writing(parent)?;
     fs::write(&path, bytes).writing(&path)
+}
+
+pub fn read_log(file: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&limits::LOG.read(file)?).into_owned())
 }

@@ -1,6 +1,8 @@
 //! Runs on disk: the journal, the logs, and copying them from one run into another.
 
 pub mod journal;
+mod limits;
+mod lines;
 pub mod logs;
 pub mod merge;
 pub mod runs;

@@ -5,14 +5,13 @@
 //! journal comes back with its logs.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::transfer;
-use super::{Journal, journal};
-use crate::error::{AtPath, Error, Result};
+use super::logs::read_log;
+use super::{Journal, journal, limits, transfer};
+use crate::error::{Error, Result};
 use crate::host;
 use crate::model::{Entry, Record, Request};
 
@@ -45,13 +44,19 @@ impl Shipment {
     }
 
     pub fn to_text(&self) -> Result<String> {
-        serde_json::to_string(self).map_err(|error| Error::Internal(error.to_string()))
+        let text = serde_json::to_string(self).map_err(|it| Error::Internal(it.to_string()))?;
+        check_size(text.len()).map(|()| text)
     }
 
     pub fn from_text(text: &str) -> Result<Self> {
+        check_size(text.len())?;
         serde_json::from_str(text)
             .map_err(|error| Error::Internal(format!("a shipment cannot be read: {error}.")))
     }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    limits::SHIPMENT.check(bytes as u64, "The record of one package, with its logs,")
 }
 
 /// Makes `dir` the unfinished run that an assignment holds.
@@ -66,11 +71,13 @@ pub fn pack_results(dir: &Path) -> Result<String> {
     let mut entries = journal::read(dir)?;
     let resumed = entries.iter().rposition(|entry| matches!(entry, Entry::Resumed { .. }));
     let added = entries.split_off(resumed.map_or(entries.len(), |at| at + 1));
-    let mut logs = BTreeMap::new();
+    let (mut logs, mut size) = (BTreeMap::new(), 0);
     for entry in &added {
         if let Entry::Attempt(attempt) = entry {
-            let file = dir.join(&attempt.log);
-            logs.insert(attempt.log.clone(), fs::read_to_string(&file).reading(&file)?);
+            let text = read_log(&dir.join(&attempt.log))?;
+            size += text.len();
+            check_size(size)?;
+            logs.insert(attempt.log.clone(), text);
         }
     }
     Shipment { request: Record::fold(dir, entries)?.request, entries: added, logs }.to_text()

@@ -1,11 +1,10 @@
 //! Copies a batch from one run's record into another run, where it may have another number.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
-use super::logs;
-use crate::error::{AtPath, Result};
+use super::{limits, logs};
+use crate::error::Result;
 use crate::model::{Attempt, BatchId, BatchRecord, Entry, Record, Row};
 
 /// The entries that tell the batch `old` again, as `batch`. The rows come last, so that no crash
@@ -29,8 +28,7 @@ pub fn entries(record: &Record, (batch, old): (BatchId, BatchId)) -> Vec<Entry> 
 
 pub fn copy_logs(record: &Record, batch: BatchId, dir: &Path) -> Result<()> {
     attempts(&record.batches[batch]).try_for_each(|attempt| {
-        let log = record.dir.join(&attempt.log);
-        logs::put_log(dir, &attempt.log, &fs::read(&log).reading(&log)?)
+        logs::put_log(dir, &attempt.log, &limits::LOG.read(&record.dir.join(&attempt.log))?)
     })
 }
 

@@ -1,0 +1,49 @@
+//! How large anything may be that is read back. Writers keep to the same limits, so valpack never
+//! stores what it would refuse.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{AtPath, Error, Result};
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    what: &'static str,
+    pub bytes: u64,
+}
+
+/// The longest are attempts, at about 250 bytes a case. Parsing takes many times a line's size.
+pub const LINE: Limit = Limit { what: "a line of a journal", bytes: 64 << 20 };
+pub const JOURNAL: Limit = Limit { what: "a journal", bytes: 2 << 30 };
+/// Only 256 KiB of a unit's output are kept, and as much of its difference from saved output.
+pub const LOG: Limit = Limit { what: "a log", bytes: 16 << 20 };
+/// It travels as one R string, which cannot hold 2 GiB.
+pub const SHIPMENT: Limit = Limit { what: "what travels between hosts", bytes: 1 << 30 };
+
+impl Limit {
+    pub fn check(self, size: u64, subject: impl Display) -> Result<()> {
+        if size <= self.bytes {
+            return Ok(());
+        }
+        Err(Error::TooLarge { subject: subject.to_string(), what: self.what, most: self.bytes })
+    }
+
+    pub fn check_file(self, size: u64, path: &Path) -> Result<()> {
+        self.check(size, format_args!("'{}'", path.display()))
+    }
+
+    /// Refuses a file by its size, before any of it is read.
+    pub fn open(self, path: &Path) -> Result<File> {
+        let file = File::open(path).reading(path)?;
+        self.check_file(file.metadata().reading(path)?.len(), path).map(|()| file)
+    }
+
+    pub fn read(self, path: &Path) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        // A device has no size, and a file may still be growing.
+        self.open(path)?.take(self.bytes + 1).read_to_end(&mut bytes).reading(path)?;
+        self.check_file(bytes.len() as u64, path).map(|()| bytes)
+    }
+}

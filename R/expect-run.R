@@ -38,7 +38,8 @@ run_expectations <- function(path = ".", pattern = "[.][Rr]$", recursive = FALSE
     abort_in_base("argument", "`recursive` must be TRUE or FALSE.")
   }
   files <- list.files(path, pattern, full.names = TRUE, recursive = recursive)
-  files <- sort(files[!dir.exists(files)], method = "radix")
+  files <- files[!dir.exists(files)]
+  files <- files[order(as_valid_utf8(files), method = "radix")]
   if (!length(files)) {
     abort_in_base(
       "argument", "No file in ", path, " matches ", as_code(pattern), ".",

@@ -19,7 +19,7 @@ oq_log <- function(oq, package, unit, type = NULL, attempt = NULL) {
   file <- row$log
   if (!is.null(attempt)) {
     tried <- oq$attempts
-    tried <- tried[tried$package == package & tried$type == row$type & tried$unit == unit, ]
+    tried <- tried[tried$package == package & tried$type == row$type & tried$unit == row$unit, ]
     file <- tried$log[tried$attempt == check_count(attempt)]
     if (!length(file)) abort("{.val {unit}} had {nrow(tried)} attempt{?s}.", "argument")
   }
@@ -40,7 +40,10 @@ print.valpack_log <- function(x, ...) {
 find_row <- function(oq, package, unit, type) {
   narrow <- function(rows, column, value) {
     known <- unique(rows[[column]])
-    if (!check_string(value, column) %in% known) {
+    value <- as_utf8(check_string(value, column))
+    # In a C locale, R does not know that what was typed is UTF-8.
+    Encoding(value) <- "UTF-8"
+    if (!value %in% known) {
       abort("The record has no {column} {with_near_matches(value, known)}.", "argument")
     }
     rows[rows[[column]] == value, ]

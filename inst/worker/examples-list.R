@@ -4,7 +4,7 @@ list_examples <- function(batch) {
   database <- file.path(batch$path, "help", batch$package)
   index <- if (file.exists(paste0(database, ".rdx"))) readRDS(paste0(database, ".rdx"))
   topics <- as.character(names(index$variables))
-  topics <- topics[order(paste0(topics, ".Rd")[seq_along(topics)], method = "radix")]
+  topics <- topics[byte_order(paste0(topics, ".Rd", recycle0 = TRUE))]
   if (!length(topics)) {
     return(list(units = list(empty_unit("(none)", "The package has no installed help topics."))))
   }

@@ -3,6 +3,7 @@
 
 unpack_gzipped <- function(stage) {
   files <- list.files(stage, recursive = TRUE, full.names = TRUE)
+  files <- files[validUTF8(files)]
   packed <- files[endsWith(files, ".gz") & !sub("[.]gz$", "", files) %in% files]
   is_code <- grepl("([.]([rR]|Rin|Rout[.]save)|/_snaps/.*[.]md)[.]gz$", packed)
   is_wanted <- is_code | vapply(packed, has_debian_header, NA)

@@ -26,7 +26,7 @@ list_tests <- function(batch) {
     return(list(units = list(empty_unit("(none)", why_no_suite(batch), "no_suite"))))
   }
   names <- vapply(units, function(unit) unit$name, "")
-  list(units = units[order(names, method = "radix")], origin = origin)
+  list(units = units[byte_order(names)], origin = origin)
 }
 
 # R always installs a tinytest folder, but not the driver and the other scripts that go with it.
@@ -64,11 +64,6 @@ staged_units <- function(batch) {
   plain <- setdiff(files, taken)
   plain <- unname(Map(plain_test_unit, plain, scripts[plain], list(batch)))
   c(unname(broken), plain, unlist(lapply(suites, suite_units, batch), recursive = FALSE))
-}
-
-r_files <- function(folder, pattern) {
-  files <- list.files(folder, pattern)
-  sort(files[!dir.exists(file.path(folder, files))], method = "radix")
 }
 
 plain_test_unit <- function(file, code, batch) {

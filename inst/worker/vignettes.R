@@ -5,7 +5,7 @@ list_vignettes <- function(batch) {
   index <- if (file.exists(index)) readRDS(index)
   if (!NROW(index)) return(list(units = list(empty_unit("(none)", "No vignette is installed."))))
   copy_into(stage_folder(batch), file.path(batch$path, "doc"))
-  index <- index[order(index$File, method = "radix"), ]
+  index <- index[byte_order(index$File), ]
   names <- make.unique(sub("([.](pdf|html)[.]asis|[.][^.]*[.]rsp|[.][^.]*)$", "", index$File))
   list(units = unname(Map(vignette_unit, names, index$R, index$File, list(batch))))
 }

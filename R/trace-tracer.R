@@ -4,7 +4,7 @@
 new_tracer <- function(record_tests, is_test_call = NULL) {
   list2env(parent = emptyenv(), c(engine(rs_trace_reserve), list(
     record_tests = record_tests, is_test_call = is_test_call, door = new_door(),
-    pid = Sys.getpid(), spool = tempfile("stacks")
+    pid = Sys.getpid(), spool = tempfile("stacks"), is_entering = FALSE
   )))
 }
 
@@ -40,7 +40,7 @@ stop_tracer <- function(tracer) {
 
 forget_tests <- function(tracer) {
   tracer$anchor <- .Machine$integer.max
-  tracer$entry_frame <- tracer$anchor_frame <- tracer$calls <- NULL
+  tracer$anchor_frame <- tracer$calls <- NULL
   tracer$stacks <- list()
   tracer$latest <- new.env()
 }
@@ -48,10 +48,12 @@ forget_tests <- function(tracer) {
 # Traced code has been entered from outside, in the frame with the number `entry`. The test goes on
 # for as long as its anchor: the innermost call that has a place in some source.
 enter_code <- function(tracer, entry) {
-  # Held, so that no other frame can get its address.
-  tracer$entry_frame <- sys.frame(entry)
+  # A finalizer may run traced code at any step below. Its hits then join the present test.
+  if (tracer$is_entering) return()
+  tracer$is_entering <- TRUE
+  on.exit(tracer$is_entering <- FALSE)
   goes_on <- tracer$anchor <= entry && identical(sys.frame(tracer$anchor), tracer$anchor_frame)
-  test <- rs_trace_enter(tracer$number, entry, tracer$entry_frame, !goes_on)
+  test <- rs_trace_enter(tracer$number, entry, sys.frame(entry), !goes_on)
   if (goes_on || test == 0L) return()
 
   calls <- sys.calls()[seq_len(entry)]

@@ -143,3 +143,19 @@ test_that("files are read as they are saved, and bad input is named", {
   expect_output(print(nothing), "no R function")
   expect_equal(nrow(as.data.frame(nothing)), 0L)
 })
+
+test_that("finalizers may run traced code in the middle of a hit, whenever R collects", {
+  source <- c("f <- function(x) {", "g(x)", "}", "g <- function(x) {", "x", "}")
+  tests <- c(
+    "tidy <- function(env) { seen$finalized <- seen$finalized + 1; g(0) }",
+    "old <- gctorture2(200)",
+    "for (n in 1:30) { reg.finalizer(new.env(), tidy); for (k in 1:5) f(k) }",
+    "gctorture2(old); invisible(gc())"
+  )
+  withr::defer(gctorture(FALSE))
+  seen <- list2env(list(finalized = 0))
+  coverage <- code_coverage(source, tests, record_tests = TRUE)
+  expect_equal(seen$finalized, 30)
+  expect_equal(values_by_line(coverage), c("2" = 150, "5" = 180))
+  expect_equal(vapply(unname(coverage), function(site) nrow(site$tests), 0L), c(150L, 180L))
+})

@@ -28,8 +28,8 @@ struct Open {
 /// The frame in which traced code was entered from outside.
 struct Entry {
     number: c_int,
-    /// It is only compared, and R keeps it alive.
-    frame: SEXP,
+    /// Held, so that no other frame can get its address.
+    frame: Robj,
     /// The call of `sys.frame()` that gives what is at that number now.
     look_up: Robj,
 }
@@ -70,20 +70,23 @@ unsafe extern "C" fn count(trace: SEXP, site: SEXP) -> SEXP {
 
 /// For `.External2`. The arguments are the trace, the site, and how many frames to leave out.
 unsafe extern "C" fn record(_call: SEXP, _function: SEXP, arguments: SEXP, env: SEXP) -> SEXP {
-    // SAFETY: R passes live values on its own thread, and the trace protects its calls. An error
-    // in R may jump over this frame, which holds no borrow and nothing to drop while R runs.
+    // SAFETY: R passes live values on its own thread. An error in R may jump over this frame,
+    // which holds no borrow and nothing to drop while R runs, and R then unwinds what it protects.
     unsafe {
         let [trace, site, extra] = [1, 2, 3].map(|at| Rf_asInteger(CAR(Rf_nthcdr(arguments, at))));
         let state = with_trace(trace, |open| {
-            let entry = open.entry.as_ref().map(|it| (it.number, it.frame, it.look_up.get()));
-            (open.count_frames.get(), open.enter.get(), entry)
+            let (number, frame, look_up) = match &open.entry {
+                Some(entry) => (Some(entry.number), entry.frame.get(), entry.look_up.get()),
+                None => (None, R_NilValue, R_NilValue),
+            };
+            (number, [open.count_frames.get(), open.enter.get(), frame, look_up])
         });
-        let Some((count_frames, enter, entry)) = state else { return R_NilValue };
+        let Some((number, values)) = state else { return R_NilValue };
+        // Any evaluation may run a finalizer, which can replace the entry or close the trace.
+        let [count_frames, enter, frame, look_up] = values.map(|value| Rf_protect(value));
         let frames = Rf_asInteger(Rf_eval(count_frames, env)) - extra;
-        let depth = match entry {
-            Some((number, frame, look_up))
-                if number <= frames && Rf_eval(look_up, env) == frame =>
-            {
+        let depth = match number {
+            Some(number) if number <= frames && Rf_eval(look_up, env) == frame => {
                 frames - number + 1
             }
             _ => {
@@ -92,6 +95,7 @@ unsafe extern "C" fn record(_call: SEXP, _function: SEXP, arguments: SEXP, env: 
                 1
             }
         };
+        Rf_unprotect(values.len() as c_int);
         with_trace(trace, |open| open.trace.record(site_index(site), open.test, depth as u32));
         R_NilValue
     }
@@ -143,8 +147,6 @@ fn rs_trace_close(number: i32) {
 /// Returns the number of the test that the next hits belong to.
 #[extendr]
 fn rs_trace_enter(number: i32, entry: i32, frame: Robj, begins_test: bool) -> i32 {
-    // SAFETY: the pointer is never followed.
-    let frame = unsafe { frame.get() };
     let entry = Entry { number: entry, frame, look_up: base_call("sys.frame", Some(entry)) };
     let enter = |open: &mut Open| {
         open.entry = Some(entry);

@@ -8,38 +8,6 @@ wrappers <- c(
   "withCallingHandlers", "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"
 )
 
-# A unit that runs `code` at the top level, or NULL if there is only white space and comments.
-script_unit <- function(name, code, ..., subjects = NULL) {
-  starts <- gregexpr("(?<![[:alnum:]._])if(\\s|#[^\n]*\n)*[(]", code, perl = TRUE)[[1L]]
-  places <- (starts + attr(starts, "match.length"))[starts > 0L]
-  # Every match gets a marker for now. The parser then shows which of them are statements.
-  statements <- parse_or_null(marked(code, places, seq_along(places)))
-  if (!is.null(statements) && !length(statements)) return(NULL)
-
-  found <- list2env(list(script = as_block(statements), guards = list(), subjects = subjects))
-  found$flags <- unlist(lapply(Filter(is_guard_candidate, statements), flags_of))
-  works <- is.null(statements) || survey_script(statements, found)
-  ids <- sort(vapply(found$guards, function(guard) guard$id, 0L))
-  code <- marked(code, places[ids], ids)
-  # After a dangling `x <-`, the next line of the script would complete the expression.
-  if (is.null(statements) && !is.null(parse_or_null(c(code, "NULL")))) code <- c(code, ";")
-
-  private <- list(
-    code = code, expressions = length(statements),
-    can_quit = any(quitting %in% all.names(statements)),
-    ends_in_quit = length(statements) > 0L && ends_in_quit(statements[[length(statements)]])
-  )
-  list(
-    name = name, content = "code", size = sum(nchar(code, "bytes")), works = works,
-    guards = as.list(found$guards), requires = as.list(found$requires), private = private, ...
-  )
-}
-
-# A unit that is not run. `content` says what it holds instead of code, and `note` explains.
-empty_unit <- function(name, note, content = "empty") {
-  list(name = name, content = content, note = note)
-}
-
 marked <- function(code, places, ids) {
   if (!length(places)) return(code)
   pieces <- substring(code, c(1L, places), c(places - 1L, nchar(code)))
@@ -47,11 +15,6 @@ marked <- function(code, places, ids) {
 }
 
 unmarked <- function(text) gsub(paste0(guard_prefix, "[0-9]+ <<- "), "", text)
-
-ends_in_quit <- function(statement) {
-  at_end <- sum(vapply(last_steps(statement), is_call_of, NA, quitting))
-  at_end > 0L && at_end == length(find_calls(statement, quitting))
-}
 
 # Once one statement is known to work, only those that may hold a guard need a closer look.
 survey_script <- function(statements, found) {

@@ -32,37 +32,10 @@ add_problem <- function(case, kind, message, lacks = character()) {
   case$not_found <- union(case$not_found, the$unit$just_not_found)
 }
 
-# A file can have 100,000 cases, so their JSON is written a field at a time.
 cases_to_report <- function(cases) {
   if (is.null(cases)) return(NULL)
-  cases <- Filter(function(case) !isTRUE(case$only_groups), cases)
-  field <- function(name, write, if_empty = "null") {
-    values <- lapply(cases, `[[`, name)
-    written <- rep(if_empty, length(values))
-    written[lengths(values) > 0L] <- write(values[lengths(values) > 0L])
-    paste0("\"", name, "\":", written, recycle0 = TRUE)
-  }
-  fields <- c(
-    lapply(c("name", "label", "description", "expected", "observed"), field, json_strings),
-    lapply(c("line", "elapsed", "passed"), field, json_numbers),
-    lapply(c("problems", "not_found"), field, json_arrays, "[]")
-  )
-  objects <- paste0("{", do.call(paste, c(fields, sep = ",")), "}", recycle0 = TRUE)
-  structure(paste0("[", paste(objects, collapse = ","), "]"), class = "json")
+  structure(Filter(function(case) !isTRUE(case$only_groups), cases), class = "cases")
 }
-
-json_strings <- function(values) {
-  text <- as.character(values)
-  distinct <- unique(text)
-  vapply(distinct, json_string, "", USE.NAMES = FALSE)[match(text, distinct)]
-}
-
-json_numbers <- function(values) {
-  numbers <- as.double(values)
-  ifelse(is.na(numbers), "null", sprintf("%.15g", numbers))
-}
-
-json_arrays <- function(values) vapply(values, function(items) json(as.list(items)), "")
 
 # The driver's own reporter is not used, so this is what a file's log shows of its results.
 print_cases <- function(cases) {

@@ -1,10 +1,20 @@
 # Commands from the engine and reports to it. Each message opens its pipe anew, because a unit
 # may close every connection.
 
-receive <- function() {
-  words <- with_file("commands", "r", function(pipe) readLines(pipe, n = 1L))
-  words <- strsplit(words, " ", fixed = TRUE)[[1L]]
-  list(verb = words[[1L]], numbers = as.integer(words[-1L]))
+# How many numbers follow each verb. rust/core/src/model/command.rs says what they mean.
+verbs <- c(
+  list = 1L, compare = 3L, ping = 0L, fork = 0L, prepare = 1L, attach = 1L, run = 2L, exit = 0L
+)
+
+receive <- function(expected = names(verbs)) {
+  line <- with_file("commands", "r", function(pipe) readLines(pipe, n = 1L))
+  words <- strsplit(line, " ", fixed = TRUE)[[1L]]
+  numbers <- strtoi(words[-1L], 10L)
+  is_known <- words[1L] %in% expected && length(numbers) == verbs[[words[[1L]]]]
+  if (!is_known || anyNA(numbers) || any(numbers < 0L)) {
+    stop("the worker cannot follow the command '", line, "'.")
+  }
+  list(verb = words[[1L]], numbers = numbers)
 }
 
 send <- function(event, ...) {
@@ -14,26 +24,10 @@ send <- function(event, ...) {
   write_lines(json(list(event = event, ...)), "reports")
 }
 
-write_lines <- function(lines, name) {
-  with_file(name, "ab", function(file) writeLines(lines, file, useBytes = TRUE))
-}
-
-with_file <- function(name, mode, use) {
-  open <- function() file(file.path(the$home, name), mode, encoding = "native.enc", raw = TRUE)
-  connection <- tryCatch(open(), error = function(error) {
-    # A unit has used up R's connections.
-    closeAllConnections()
-    open()
-  })
-  on.exit(close(connection))
-  use(connection)
-}
-
-# A list with names is an object, and one without is an array. Anything else is a scalar,
-# unless it is JSON already.
+# A list with names is an object, and one without is an array. Anything else is a scalar.
 json <- function(x) {
-  if (inherits(x, "json")) {
-    x
+  if (inherits(x, "cases")) {
+    json_cases(unclass(x))
   } else if (is.list(x)) {
     items <- vapply(x, json, "", USE.NAMES = FALSE)
     # The engine's arrays have no place for an NA, which a unit can give as a name or a class.
@@ -59,9 +53,37 @@ json_string <- function(text) {
   paste(c("\"", characters, "\""), collapse = "")
 }
 
-as_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
-
-shorten <- function(text, limit) {
-  text <- as_utf8(paste(text, collapse = "\n"))
-  if (nchar(text) > limit) paste(substr(text, 1L, limit), "[...]") else text
+# A file can have 100,000 cases, so their JSON is written a field at a time.
+json_cases <- function(cases) {
+  field <- function(name, write, if_empty = "null") {
+    values <- lapply(cases, `[[`, name)
+    written <- rep(if_empty, length(values))
+    written[lengths(values) > 0L] <- write(values[lengths(values) > 0L])
+    paste0("\"", name, "\":", written, recycle0 = TRUE)
+  }
+  objects <- function(fields) {
+    paste0("{", do.call(paste, c(fields, sep = ",")), "}", recycle0 = TRUE)
+  }
+  parts <- lapply(c("label", "description", "expected", "observed"), field, json_strings)
+  expectations <- objects(parts)
+  expectations[parts[[1L]] == "\"label\":null"] <- "null"
+  fields <- c(
+    list(field("name", json_strings), paste0("\"expectation\":", expectations, recycle0 = TRUE)),
+    lapply(c("line", "elapsed", "passed"), field, json_numbers),
+    lapply(c("problems", "not_found"), field, json_arrays, "[]")
+  )
+  paste0("[", paste(objects(fields), collapse = ","), "]")
 }
+
+json_strings <- function(values) {
+  text <- as.character(values)
+  distinct <- unique(text)
+  vapply(distinct, json_string, "", USE.NAMES = FALSE)[match(text, distinct)]
+}
+
+json_numbers <- function(values) {
+  numbers <- as.double(values)
+  ifelse(is.na(numbers), "null", sprintf("%.15g", numbers))
+}
+
+json_arrays <- function(values) vapply(values, function(items) json(as.list(items)), "")

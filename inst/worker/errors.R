@@ -2,14 +2,23 @@
 
 message_limit <- 8000L
 
+# The engine refuses a description that lacks a field.
+error_description <- function(message, call = NULL, raised_by = NULL, classes = NULL,
+                              lacks = NULL) {
+  list(
+    message = message, call = call, raised_by = raised_by, classes = as.list(classes),
+    lacks = as.list(lacks), warning = NULL, unbound_name = FALSE, missing_input = NULL
+  )
+}
+
 describe_condition <- function(error) {
   call <- conditionCall(error)
-  list(
+  error_description(
     message = message_of(error),
     call = if (is.call(call)) shorten(unmarked(deparse(call, nlines = 1L)), 120L),
     raised_by = call_name(call),
-    classes = as.list(unname(class(error))),
-    lacks = as.list(packages_in_condition(error))
+    classes = unname(class(error)),
+    lacks = packages_in_condition(error)
   )
 }
 
@@ -17,18 +26,18 @@ describe_condition <- function(error) {
 describe_top_level_error <- function(error) {
   described <- describe_condition(error)
   is_our_call <- identical(conditionCall(error), quote(eval(statement, file_env)))
-  if (is_our_call || identical(described$raised_by, "doTryCatch")) described$call <- NULL
+  if (is_our_call || identical(described$raised_by, "doTryCatch")) described["call"] <- list(NULL)
   if (!is.null(the$unit$last_warning)) described$warning <- message_of(the$unit$last_warning)
   described$unbound_name <- is_unbound_name(described$message)
   if (!length(described$lacks)) described$lacks <- as.list(packages_behind_error())
-  if (the$batch$type == "vignettes") described$missing_input <- missing_input(described)
+  if (the$batch$type == "vignettes") described["missing_input"] <- list(missing_input(described))
   described
 }
 
 # For errors that no handler saw, R's buffer is all there is.
 describe_last_error <- function() {
   text <- unmarked(trimws(as_utf8(geterrmessage())))
-  list(message = shorten(sub("^Error:? ", "", text), message_limit))
+  error_description(shorten(sub("^Error:? ", "", text), message_limit))
 }
 
 message_of <- function(condition) {

@@ -1,7 +1,9 @@
 # Makes the units that a listing consists of.
 
 # A unit that runs `code` at the top level, or NULL if there is only white space and comments.
-script_unit <- function(name, code, ..., subjects = NULL) {
+# `private` is for the worker. rust/core/src/model/listing.rs explains the other fields.
+script_unit <- function(name, code, group = NULL, withheld = NULL, attaches_itself = FALSE,
+                        driven = FALSE, only_defines = FALSE, output_file = NULL, subjects = NULL) {
   starts <- gregexpr("(?<![[:alnum:]._])if(\\s|#[^\n]*\n)*[(]", code, perl = TRUE)[[1L]]
   places <- (starts + attr(starts, "match.length"))[starts > 0L]
   # Every match gets a marker for now. The parser then shows which of them are statements.
@@ -23,7 +25,9 @@ script_unit <- function(name, code, ..., subjects = NULL) {
   )
   list(
     name = name, content = "code", size = sum(nchar(code, "bytes")), works = works,
-    guards = as.list(found$guards), requires = as.list(found$requires), private = private, ...
+    guards = as.list(found$guards), requires = as.list(found$requires), group = group,
+    withheld = withheld, attaches_itself = attaches_itself, driven = driven,
+    only_defines = only_defines, output_file = output_file, private = private
   )
 }
 

@@ -15,7 +15,7 @@ suite_units <- function(suite, batch) {
     unit <- drivers[[driver]]
     unit$name <- suite$units[[index]]
     unit$size <- file.size(files[[index]])
-    unit$group <- if (unit$private$serves) paste(suite$folder, driver)
+    if (unit$private$serves) unit$group <- paste(suite$folder, driver)
     unit$private$file <- basename(files[[index]])
     unit
   })

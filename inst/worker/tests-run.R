@@ -59,7 +59,7 @@ serve_files <- function(files, run_file) {
     leave_if_forked()
     the$unit$source$expressions <- NULL
     own_work(end_unit())
-    command <- own_work(receive())
+    command <- own_work(receive(c("run", "exit")))
     if (command$verb == "exit") break
     own_work(begin_unit(unit_to_run(command$numbers)))
     list2env(driver, the$unit)

@@ -47,13 +47,22 @@ report_unit <- function(event, ...) {
   unit <- the$unit
   on.exit(the$unit <- NULL)
   save_attempts_trace()
+  send_account(event, unit, used = newly_used(), ...)
+}
+
+# The engine refuses an account that lacks a field, so all are named here.
+send_account <- function(event, unit, used = NULL, handler_left_on = FALSE,
+                         package_attached = FALSE, final_quit = FALSE, last_error = NULL,
+                         output_differs = FALSE) {
   send(
     event,
     error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,
-    cases = cases_to_report(unit$cases), used = as.list(newly_used()),
+    cases = cases_to_report(unit$cases), used = as.list(used),
     true_guards = as.list(unit$true_guards), false_guards = as.list(unit$false_guards),
     not_found = as.list(unit$not_found), just_not_found = as.list(unit$just_not_found),
-    not_found_at_load = as.list(the$not_found_at_load), ...
+    not_found_at_load = as.list(the$not_found_at_load),
+    handler_left_on = handler_left_on, package_attached = package_attached,
+    final_quit = final_quit, last_error = last_error, output_differs = output_differs
   )
 }
 

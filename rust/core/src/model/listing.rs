@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::UnitId;
+use super::observation::required;
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Listing {
     pub units: Vec<Unit>,
     /// Packages that are declared in Suggests or Enhances and are not installed.
     pub absent_suggests: Vec<String>,
+    #[serde(deserialize_with = "required")]
     pub origin: Option<Origin>,
     /// The number of help topics past `max_topics`.
     pub left_out: u32,
@@ -35,7 +38,7 @@ pub struct Unit {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-#[serde(tag = "content", rename_all = "snake_case")]
+#[serde(tag = "content", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Content {
     Code(Code),
     /// There is nothing to run, and `note` says why.
@@ -61,9 +64,10 @@ pub enum Content {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(deny_unknown_fields)]
 pub struct Code {
     /// Neighbours in one group share a process. A unit in no group gets its own.
+    #[serde(deserialize_with = "required")]
     pub group: Option<String>,
     /// Bytes of code: a guess at the running time, for ordering only.
     pub size: u64,
@@ -73,6 +77,7 @@ pub struct Code {
     /// Packages that a `require()` statement loads without looking at the result.
     pub requires: Vec<String>,
     /// What holds code that is excluded from checks, such as `\dontrun`.
+    #[serde(deserialize_with = "required")]
     pub withheld: Option<String>,
     /// It attaches the package itself, perhaps after setting something up. So we must not.
     pub attaches_itself: bool,
@@ -81,11 +86,13 @@ pub struct Code {
     /// It is a test script, and all its statements are definitions.
     pub only_defines: bool,
     /// The file that R CMD check writes its output to, if there is saved output to compare with.
+    #[serde(deserialize_with = "required")]
     pub output_file: Option<String>,
 }
 
 /// An `if` statement whose outcome the worker watches.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Guard {
     pub id: u32,
     pub condition: String,
@@ -96,6 +103,7 @@ pub struct Guard {
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Branch {
     /// Taking this branch does work, whatever the guards inside it decide.
     pub works: bool,

@@ -1,5 +1,6 @@
 //! The words of the record: requests, observations, verdicts and journal entries. It touches nothing.
 
+mod command;
 mod dependency;
 mod entry;
 mod input;
@@ -12,6 +13,7 @@ mod tables;
 mod unit;
 mod verdict;
 
+pub use command::*;
 pub use dependency::*;
 pub use entry::*;
 pub use input::*;

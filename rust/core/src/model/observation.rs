@@ -1,21 +1,26 @@
 //! What was seen of a child process: facts only, and never anything that it printed.
+//!
+//! A report must have all its fields and no others. With defaults, a slip in the worker, such as a
+//! misspelt `error`, would make a pass.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::{Expectation, Listing};
 
 /// One line of JSON from the worker.
 #[derive(Debug, Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
+#[serde(tag = "event", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Report {
     Listed(Listing),
     /// The worker is ready, and what happens next is the package's doing.
+    #[serde(deserialize_with = "no_fields")]
     Started,
     /// The unit, or the attaching of the package, is over, and the worker lives on.
     Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
     Exiting(Box<Account>),
     /// The template has finished its start.
+    #[serde(deserialize_with = "no_fields")]
     Pong,
     /// The template has made a child, whose warden has this process id.
     Forked {
@@ -29,9 +34,10 @@ pub enum Report {
 
 /// The worker's account of one unit.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(deny_unknown_fields)]
 pub struct Account {
     /// The error that reached the top level.
+    #[serde(deserialize_with = "required")]
     pub error: Option<SeenError>,
     pub warnings: u32,
     /// Guards whose condition was seen to be true, and those where it was false.
@@ -45,8 +51,10 @@ pub struct Account {
     /// R is exiting from a call of `quit()` that is the unit's last step.
     pub final_quit: bool,
     /// An error of the last expression that no handler saw. It may have been caught.
+    #[serde(deserialize_with = "required")]
     pub last_error: Option<SeenError>,
     /// An error after which the unit's own `options(error)` made R go on.
+    #[serde(deserialize_with = "required")]
     pub handled_error: Option<SeenError>,
     /// That option was still set at the end.
     pub handler_left_on: bool,
@@ -54,30 +62,48 @@ pub struct Account {
     /// Packages that the process has loaded or looked for since its last account.
     pub used: Vec<String>,
     /// What test frameworks recorded. `None` if none ran.
+    #[serde(deserialize_with = "required")]
     pub cases: Option<Vec<SeenCase>>,
     /// The answer to a comparison with saved output.
     pub output_differs: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(deny_unknown_fields)]
 pub struct SeenCase {
     pub name: String,
+    #[serde(deserialize_with = "required")]
     pub line: Option<u32>,
+    #[serde(deserialize_with = "required")]
     pub elapsed: Option<f64>,
     pub passed: u32,
     pub problems: Vec<Problem>,
     pub not_found: Vec<String>,
-    #[serde(flatten)]
+    #[serde(deserialize_with = "required")]
     pub expectation: Option<Expectation>,
 }
 
 /// A result of a test that is not a passed assertion.
 #[derive(Debug, Clone, Deserialize)]
+#[serde(from = "ReportedProblem")]
 pub struct Problem {
     pub kind: ProblemKind,
-    #[serde(flatten)]
     pub error: SeenError,
+}
+
+/// Frameworks tell less of an error than R's top level does.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ReportedProblem {
+    kind: ProblemKind,
+    message: String,
+    lacks: Vec<String>,
+}
+
+impl From<ReportedProblem> for Problem {
+    fn from(ReportedProblem { kind, message, lacks }: ReportedProblem) -> Self {
+        Self { kind, error: SeenError { message, lacks, ..SeenError::default() } }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -91,14 +117,17 @@ pub enum ProblemKind {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(deny_unknown_fields)]
 pub struct SeenError {
     pub message: String,
+    #[serde(deserialize_with = "required")]
     pub call: Option<String>,
     pub classes: Vec<String>,
     /// The name of the function in `call`.
+    #[serde(deserialize_with = "required")]
     pub raised_by: Option<String>,
     /// The last warning of the same expression. R gives the cause of a failed connection there.
+    #[serde(deserialize_with = "required")]
     pub warning: Option<String>,
     /// Packages that the condition object gives as missing, or whose absence the `if` around
     /// the `stop()` tested.
@@ -106,6 +135,7 @@ pub struct SeenError {
     /// R could not find a function or an object that the unit names.
     pub unbound_name: bool,
     /// What a vignette needed that is not installed with its code.
+    #[serde(deserialize_with = "required")]
     pub missing_input: Option<String>,
 }
 
@@ -127,4 +157,101 @@ pub struct Observation {
     pub started: bool,
     pub ending: Ending,
     pub account: Account,
+}
+
+/// A field that may be `null`, but not absent.
+pub(super) fn required<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    field: D,
+) -> Result<Option<T>, D::Error> {
+    Option::deserialize(field)
+}
+
+/// serde would let a variant without fields have any.
+fn no_fields<'de, D: Deserializer<'de>>(fields: D) -> Result<(), D::Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Nothing {}
+
+    Nothing::deserialize(fields).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Report;
+
+    /// One of each kind, with every part filled in.
+    fn reports() -> Vec<Value> {
+        let error = json!({
+            "message": "m", "call": "f()", "classes": ["error"], "raised_by": "f", "warning": null,
+            "lacks": [], "unbound_name": false, "missing_input": null
+        });
+        let case = json!({
+            "name": "n", "line": 1, "elapsed": null, "passed": 0, "not_found": [],
+            "problems": [{"kind": "skip", "message": "m", "lacks": []}],
+            "expectation": {"label": "l", "description": null, "expected": "1", "observed": "2"}
+        });
+        let account = |event| {
+            json!({
+                "event": event, "error": error, "warnings": 0, "true_guards": [],
+                "false_guards": [], "not_found": [], "just_not_found": [], "not_found_at_load": [],
+                "final_quit": false, "last_error": null, "handled_error": null,
+                "handler_left_on": false, "package_attached": true, "used": [], "cases": [case],
+                "output_differs": false
+            })
+        };
+        let branch = json!({"works": true, "missed": false});
+        let guard = json!({
+            "id": 1, "condition": "a", "packages": [], "when_true": branch, "when_false": branch
+        });
+        let code = json!({
+            "name": "a", "content": "code", "group": null, "size": 1, "works": true,
+            "guards": [guard], "requires": [], "withheld": null, "attaches_itself": false,
+            "driven": false, "only_defines": false, "output_file": null
+        });
+        let units = json!([code, {"name": "b", "content": "empty", "note": "n"}]);
+        vec![
+            json!({
+                "event": "listed", "units": units, "absent_suggests": [], "origin": null,
+                "left_out": 0
+            }),
+            json!({"event": "started"}),
+            account("ended"),
+            account("exiting"),
+            json!({"event": "pong"}),
+            json!({"event": "forked", "warden": 1}),
+            json!({"event": "trouble", "message": "m"}),
+        ]
+    }
+
+    /// Every way to take one field out of a value or to add one, at any depth.
+    fn slips(value: &Value) -> Vec<Value> {
+        let mut found = Vec::new();
+        let mut edit = |change: &dyn Fn(&mut Value)| {
+            let mut copy = value.clone();
+            change(&mut copy);
+            found.push(copy);
+        };
+        if let Value::Object(fields) = value {
+            edit(&|copy| copy["stray"] = json!(1));
+            for (name, field) in fields {
+                edit(&|copy| drop(copy.as_object_mut().unwrap().remove(name)));
+                slips(field).iter().for_each(|slip| edit(&|copy| copy[name] = slip.clone()));
+            }
+        }
+        for (at, item) in value.as_array().into_iter().flatten().enumerate() {
+            slips(item).iter().for_each(|slip| edit(&|copy| copy[at] = slip.clone()));
+        }
+        found
+    }
+
+    #[test]
+    fn no_field_of_a_report_may_be_missing_or_unknown() {
+        let read = |report: &Value| serde_json::from_str::<Report>(&report.to_string());
+        for report in reports() {
+            read(&report).unwrap();
+            slips(&report).iter().for_each(|slip| assert!(read(slip).is_err(), "{slip}"));
+        }
+    }
 }

@@ -96,9 +96,11 @@ pub struct Case {
 
 /// What one call of `E()` asked for and got, as text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Expectation {
     /// That of the first prototype that matched, or else the case's status.
     pub label: String,
+    #[serde(deserialize_with = "super::observation::required")]
     pub description: Option<String>,
     pub expected: String,
     pub observed: String,

@@ -1,0 +1,62 @@
+//! What the engine tells a worker to do. `inst/worker/channel.R` reads these.
+
+use std::fmt::{self, Display};
+
+use super::BatchId;
+
+/// A `unit` is a place in its batch's listing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    /// Find the batch's units.
+    List(BatchId),
+    /// Compare the output that this slot has left in the scratch folder with the saved output.
+    Compare { batch: BatchId, unit: usize, slot: usize },
+    /// For the template: answer once R has started.
+    Ping,
+    /// For the template: make a child.
+    Fork,
+    /// Get ready for the batch's units, which attach the package themselves.
+    Prepare(BatchId),
+    /// The same, and attach the package.
+    Attach(BatchId),
+    /// Run a unit of the batch that the worker is ready for.
+    Run { unit: usize, attempt: u32 },
+    /// End R, after the rest of a driver if one is running.
+    Exit,
+}
+
+/// The line that the worker reads, without its newline.
+impl Display for Command {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::List(batch) => write!(out, "list {batch}"),
+            Self::Compare { batch, unit, slot } => write!(out, "compare {batch} {unit} {slot}"),
+            Self::Ping => write!(out, "ping"),
+            Self::Fork => write!(out, "fork"),
+            Self::Prepare(batch) => write!(out, "prepare {batch}"),
+            Self::Attach(batch) => write!(out, "attach {batch}"),
+            Self::Run { unit, attempt } => write!(out, "run {unit} {attempt}"),
+            Self::Exit => write!(out, "exit"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Command::*;
+
+    #[test]
+    fn each_is_a_verb_and_its_numbers() {
+        let lines = [
+            (List(1), "list 1"),
+            (Compare { batch: 1, unit: 2, slot: 3 }, "compare 1 2 3"),
+            (Ping, "ping"),
+            (Fork, "fork"),
+            (Prepare(1), "prepare 1"),
+            (Attach(1), "attach 1"),
+            (Run { unit: 1, attempt: 2 }, "run 1 2"),
+            (Exit, "exit"),
+        ];
+        lines.iter().for_each(|(command, line)| assert_eq!(command.to_string(), *line));
+    }
+}

@@ -77,14 +77,14 @@ list_batch <- function(package, type, session, scratch) {
   }
   worker <- readRDS(launch$worker)
   worker$the$scratch <- scratch
-  c(worker$read_batch(0L), worker = worker)
+  # In a C locale, R warns that it marks the names of files as UTF-8.
+  c(suppressWarnings(worker$read_batch(0L)), worker = worker)
 }
 
 # The unit, after those that have to run before it.
 units_to_run <- function(oq, row, batch) {
   if (row$unit == "(load)") {
-    code <- code_text(call("library", row$package))
-    return(list(plain_unit(list(name = row$unit, attaches_itself = TRUE), code)))
+    return(list(unit_for_step(row$unit, call("library", row$package), batch)))
   }
   names <- pluck(batch$units, "name", "")
   place <- match(row$unit, names)
@@ -98,10 +98,12 @@ units_to_run <- function(oq, row, batch) {
   if (!unit$content %in% c("code", "broken")) {
     abort(c("{.val {row$unit}} has no code to replay.", i = "{unit$note}"), "argument")
   }
+  if (unit$content == "broken") {
+    return(list(unit_for_step(unit$name, making_of(unit$name, batch), batch)))
+  }
   earlier <- batch$units[seq_len(place - 1L)]
   earlier <- earlier[names[seq_len(place - 1L)] %in% predecessors(oq, row)]
-  earlier <- Filter(function(unit) unit$content == "code", earlier)
-  lapply(c(if (unit$content == "code") earlier, list(unit)), replayable, batch)
+  c(Filter(function(unit) unit$content == "code", earlier), list(unit))
 }
 
 # The units whose effects the recorded attempt may have seen. One that ended R has left none.
@@ -116,39 +118,32 @@ predecessors <- function(oq, row) {
   oq$details$unit[is_of_batch(oq$details) & !oq$details$reason %in% fatal]
 }
 
-replayable <- function(unit, batch) {
-  if (batch$type == "expectations") {
-    unit$private$ends_in_quit <- FALSE
-    return(plain_unit(unit, code_text(call("run_expectation_file", unit$name))))
-  }
-  if (unit$content == "code") return(plain_unit(unit, batch$worker$unmarked(unit$private$code)))
-  # What failed is the step that was to make the unit's code.
-  code <- if (batch$type == "examples") {
-    bquote(tools::Rd2ex(tools::Rd_db(.(batch$package))[[.(paste0(unit$name, ".Rd"))]], tempfile()))
-  } else {
-    call("source", paste0(unit$name, "in"))
-  }
-  plain_unit(c(unit, attaches_itself = TRUE), code_text(code))
-}
-
-# A framework's file has its driver as its code.
-plain_unit <- function(unit, code) {
-  text <- function(value) c(value, NA_character_)[[1L]]
-  list(
-    name = unit$name, code = code, group = text(unit$group),
-    attach = !isTRUE(unit$attaches_itself), ends_in_quit = isTRUE(unit$private$ends_in_quit),
-    folder = text(unit$private$folder), file = text(unit$private[["file"]])
+# The step that was to make a unit's code.
+making_of <- function(name, batch) {
+  switch(batch$type,
+    examples = bquote(
+      tools::Rd2ex(tools::Rd_db(.(batch$package))[[.(paste0(name, ".Rd"))]], tempfile())
+    ),
+    tests = call("source", paste0(name, "in")),
+    expectations = bquote(environment(E)$read_expectation_file(.(name)))
   )
 }
 
-# The working folder of a run, as the worker sets it up.
+# For a row that stands for a step before any unit's own code.
+unit_for_step <- function(name, step, batch) {
+  batch$worker$script_unit(name, code_text(step), attaches_itself = TRUE)
+}
+
+# A framework's file has its driver as its code.
+code_of_unit <- function(unit, batch) batch$worker$unmarked(unit$private$code[[1L]])
+
 copy_unit_files <- function(batch, row, to) {
   stage <- batch$worker$stage_folder(batch)
-  if (!dir.exists(stage) || row$unit == "(load)") return()
-  suppressWarnings(batch$worker$copy_into(file.path(to, row$type), stage))
-  if (row$type == "vignettes") {
-    file.copy(file.path(batch$path, "DESCRIPTION"), to, copy.mode = FALSE)
-  } else if (row$type == "expectations") {
+  dir.create(to)
+  if (row$type == "expectations") {
     saveRDS(batch$worker$vocabulary(), file.path(to, "vocabulary.rds"))
+  }
+  if (dir.exists(stage) && row$unit != "(load)") {
+    suppressWarnings(batch$worker$copy_into(file.path(to, row$type), stage))
   }
 }

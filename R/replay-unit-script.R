@@ -1,9 +1,8 @@
 # The manifest and the script of a recorded unit's project.
 
-unit_manifest <- function(oq, row, origin, units) {
+unit_manifest <- function(oq, row, origin, batch, units) {
   session <- oq$session
-  column <- function(name, type) pluck(units, name, type)
-  names <- column("name", "")
+  names <- pluck(units, "name", "")
   stems <- gsub("[^A-Za-z0-9._-]+", "_", sub("[.][rR]$", "", names), useBytes = TRUE)
   scripts <- sprintf("before/%03d-%s.R", seq_along(names), substr(stems, 1L, 60L))
   attempts <- oq$attempts
@@ -23,28 +22,45 @@ unit_manifest <- function(oq, row, origin, units) {
     attempts = as.data.frame(attempts),
     packages = as.data.frame(oq$packages[c("package", "version", "sha256")]),
     fingerprints = origin$fingerprints,
-    settings = unit_settings(session, row, origin$package),
-    units = data.frame(
-      name = names, script = c(scripts[-length(scripts)], "unit.R"), group = column("group", ""),
-      attach = column("attach", NA), ends_in_quit = column("ends_in_quit", NA),
-      folder = column("folder", ""), file = column("file", "")
-    )
+    settings = unit_settings(session, row, batch),
+    units = data.frame(name = names, script = c(scripts[-length(scripts)], "unit.R")),
+    links = list(batch = c(
+      batch[c("package", "type", "encoding", "absent", "not_cran")],
+      list(units = lapply(units, without_code))
+    ))
   )
 }
 
-# Only variables that valpack itself sets. The others may be secrets.
-unit_settings <- function(session, row, package) {
-  set <- unlist(child_environment(session))
-  env <- set[grepl("^(LC_|LANGUAGE$|R_BROWSER$|R_PDFVIEWER$|PAGER$)", names(set)) & !is.na(set)]
-  env[["TZ"]] <- session$time_zone
-  if (row$type == "tests") env[["LANGUAGE"]] <- "C"
-  if (row$type == "tests" && session$not_cran) env[["NOT_CRAN"]] <- "true"
+# The code is in the project's files.
+without_code <- function(unit) {
+  unit$private$code <- unit$guards <- NULL
+  unit
+}
+
+unit_settings <- function(session, row, batch) {
+  recorded <- unlist(session[["env"]])
+  is_secret <- recorded == "<masked>"
+  env <- c(recorded[!is_secret], unlist(child_environment(session)), TZ = session$time_zone)
+  env <- env[!is.na(env) & names(env) != "R_LIBS"]
   limit <- if (row$reason == "timeout") row$elapsed else min(session$timeout, session$unit_timeout)
   list(
-    libraries = unique(c(dirname(package$path), session$lib_paths)),
-    env = env,
-    seed = if (row$type == "examples") 1L,
+    libraries = unique(c(dirname(batch$path), session$lib_paths)),
+    env = env[!duplicated(names(env), fromLast = TRUE)],
+    # A run that has no record of its variables had all of its caller's.
+    inherit = if (is.null(recorded)) TRUE else names(recorded)[is_secret],
+    seed = if (row$type == "examples") batch$worker$example_seed,
     timeout = ceiling(max(limit, 1))
+  )
+}
+
+# The code that runs units for a record, with another way to get commands and to report.
+worker_source <- function() {
+  installed <- function(...) system.file(..., package = "valpack", mustWork = TRUE)
+  own <- sort(setdiff(list.files(installed("worker")), "channel.R"), method = "radix")
+  part <- function(file) c(section(basename(file)), readLines(file))
+  c(
+    "# The code with which valpack runs and watches a unit. replay.R starts it in a new R process.",
+    unlist(lapply(c(installed("worker", own), installed("replay", "unit-channel.R")), part))
   )
 }
 
@@ -54,15 +70,17 @@ unit_script <- function(manifest) {
     as_comment(unit_header(manifest)),
     section("Settings"),
     "# Those libraries that exist here are searched first. To try a fix, add its library in front.",
+    "# `env` is set, except that your own value replaces a path that does not exist here.",
+    "# `inherit` names the variables that the unit gets from you, or is TRUE for all.",
     "replay_settings <- list(",
     paste0(
       "  ", names(settings), " = ", gsub("\n", "\n  ", vapply(settings, code_text, "")),
       c(rep(",", length(settings) - 1L), "")
     ),
     ")",
-    section("Tools: plain R that runs the unit in a new process, and watches how it ends"),
+    section("Tools: plain R that has worker.R run the unit, and compares the outcome"),
     folder_check,
-    pasted_tools(c("unit-run.R", "unit-watch.R", "unit-outcome.R")),
+    pasted_tools(c("unit-run.R", "unit-outcome.R")),
     section("The replay"),
     "replay_recurs <- replay$replay_unit(replay_settings)"
   )
@@ -71,7 +89,7 @@ unit_script <- function(manifest) {
 unit_header <- function(manifest) {
   recorded <- manifest$recorded
   packages <- manifest$packages
-  unit <- manifest$units[nrow(manifest$units), ]
+  unit <- manifest$links$batch$units[[nrow(manifest$units)]]
   c(
     describe_unit(manifest),
     paste0("  ", strsplit(recorded$message, "\r\n|[\r\n]")[[1L]]),
@@ -80,13 +98,12 @@ unit_header <- function(manifest) {
     "It runs the unit in a new R process, in a temporary copy of files/, and says whether the",
     "outcome recurs. recorded.log is what the unit printed when it was recorded.",
     "",
-    if (manifest$type == "expectations" && manifest$unit != "(load)") {
-      sprintf("The unit is files/expectations/%s. files/vocabulary.rds holds E().", manifest$unit)
-    } else if (is.na(unit$file)) {
-      "The unit's code is in unit.R."
-    } else {
+    if (unit$driven) {
       sprintf("The unit is files/tests/%s, and unit.R is its driver.", manifest$unit)
+    } else {
+      "The unit's code is in unit.R."
     },
+    if (manifest$type == "expectations") "files/vocabulary.rds holds E().",
     describe_predecessors(manifest),
     describe_fingerprints(manifest),
     "",

@@ -33,10 +33,11 @@ oq_replay <- function(oq, package, unit, output_dir, ..., type = NULL, overwrite
   origin <- find_origin(oq, row, scratch)
   batch <- list_batch(origin$package, row$type, oq$session, scratch)
   units <- units_to_run(oq, row, batch)
-  manifest <- unit_manifest(oq, row, origin, units)
+  manifest <- unit_manifest(oq, row, origin, batch, units)
 
   dir <- write_project(dir, overwrite, function(stage) {
-    Map(write_file, lapply(units, `[[`, "code"), stage, manifest$units$script)
+    Map(write_file, lapply(units, code_of_unit, batch), stage, manifest$units$script)
+    write_file(worker_source(), stage, "worker.R")
     write_file(log, stage, "recorded.log")
     copy_unit_files(batch, row, file.path(stage, "files"))
     manifest$checksums <<- checksums(stage, list.files(stage, recursive = TRUE, all.files = TRUE))

@@ -1,25 +1,39 @@
-# Back in the first process: what happened, as a `kind`, a `text` and the `details` to compare.
+# What the worker's reports show, as a `kind`, a `text` and the `details` to compare with the record.
 outcome_of <- function(seen) {
   outcome <- function(kind, text, details = NULL) list(kind = kind, text = text, details = details)
-  error <- if (!isTRUE(seen$ended) && seen$status == 1L) c(seen$error, seen$unhandled)
-  if (isTRUE(seen$handler_left_on) || seen$status != 0L) error <- c(seen$survived, error)
-  if (seen$timed_out) {
+  has_ended <- !is.null(seen$ended)
+  account <- if (has_ended) seen$ended else seen$exiting
+  status <- if (has_ended) 0L else seen$status
+  # Code that only demonstrates errors puts its option back, or has them in its saved output.
+  is_excused <- status == 0L && (!isTRUE(account$handler_left_on) || length(seen$unit$output_file))
+  error <- c(
+    account$error$message, if (!is_excused) account$handled_error$message,
+    if (status == 1L) account$last_error$message
+  )
+  problems <- unlist(lapply(account$cases, `[[`, "problems"), recursive = FALSE)
+  failures <- Filter(function(problem) problem$kind %in% c("failure", "error"), problems)
+  failures <- vapply(failures, `[[`, "", "message")
+  passed <- sum(vapply(account$cases, `[[`, 0, "passed"))
+
+  if (seen$timed_out && !has_ended) {
     outcome("timeout", "it was still running at the time limit")
-  } else if (length(seen$failures)) {
-    outcome("assertion", paste("a test failed:", seen$failures[[1L]]), seen$failures[[1L]])
-  } else if (!isTRUE(seen$exited)) {
-    signal <- signal_name(seen$status %% 128L)
+  } else if (is.null(seen$started)) {
+    outcome("unstarted", "R ended before it came to the unit")
+  } else if (length(failures)) {
+    outcome("assertion", paste("a test failed:", failures[[1L]]), failures)
+  } else if (is.null(account)) {
+    signal <- signal_name(status %% 128L)
     is_crash <- signal %in% c("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")
     outcome(if (is_crash) "crash" else "killed", paste("R was ended by", signal), signal)
   } else if (length(error)) {
     outcome("error", paste("an error:", error[[1L]]), error[[1L]])
-  } else if (seen$status != 0L) {
-    text <- sprintf("R ended with status %d.", seen$status)
+  } else if (status != 0L) {
+    text <- sprintf("R ended with status %d.", status)
     outcome("exit_status", text, text)
-  } else if (!isTRUE(seen$ended) && !seen$unit$ends_in_quit) {
+  } else if (!has_ended && !account$final_quit) {
     outcome("quit", "R ended with status 0 before the last expression")
-  } else if (!is.na(seen$unit$file) && is.null(seen$checks)) {
-    outcome("unchecked", "the driver ran to its end, and the file checked nothing")
+  } else if (passed == 0 && (seen$unit$driven || !is.null(account$cases))) {
+    outcome("unchecked", "it ran to its end, and checked nothing")
   } else {
     outcome("completed", "it ran to its end without a failure")
   }
@@ -59,8 +73,9 @@ likeness <- function(outcome, expected) {
   if (!outcome$kind %in% kinds_for(expected$reason)) return("other")
   if (is.null(outcome$details)) return("same")
   # A record cuts long messages.
-  start <- substr(steady_text(outcome$details), 1L, 500L)
-  if (grepl(start, steady_text(expected$message), fixed = TRUE)) "same" else "similar"
+  starts <- substr(steady_text(outcome$details), 1L, 500L)
+  is_quoted <- vapply(starts, grepl, NA, steady_text(expected$message), fixed = TRUE)
+  if (any(is_quoted)) "same" else "similar"
 }
 
 # `in_order` is NULL if the unit did not have to run after its predecessors.

@@ -1,5 +1,7 @@
 # Gives examples the conditions that R CMD check gives them.
 
+example_seed <- 1L
+
 # Packages read this to leave out what cannot be relied on in a check, such as the internet.
 announce_check <- function(batch) Sys.setenv("_R_CHECK_PACKAGE_NAME_" = batch$package)
 
@@ -25,7 +27,7 @@ reset_session <- function() {
   detach_additions()
   options(warn = 1, contrasts = the$contrasts)
   RNGkind("default", "default", "default")
-  set.seed(1)
+  set.seed(example_seed)
   if (!dir.exists(the$work)) dir.create(the$work, recursive = TRUE)
   setwd(the$work)
   tempdir(check = TRUE)

@@ -103,7 +103,8 @@ prepare_for_vignettes <- function(batch) {
 # R installs a vignette's code without the files that lay beside it. An error for lack of those
 # says nothing of the package.
 missing_input <- function(error) {
-  if (error$unbound_name && the$unit$source$is_excerpt) return("the rest of the document's code")
+  is_excerpt <- isTRUE(the$unit$source$is_excerpt)
+  if (error$unbound_name && is_excerpt) return("the rest of the document's code")
   strings <- unlist(strings_in(as_block(parse_or_null(the$unit$source$code))))
   files <- grep("^[[:alnum:]._][[:alnum:]._/-]*[.][[:alpha:]][[:alnum:]]*$", strings, value = TRUE)
   complaint <- paste(error$message, error$warning)

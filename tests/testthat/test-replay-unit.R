@@ -104,3 +104,45 @@ test_that("expectations are replayed without valpack", {
   unlink(folder, recursive = TRUE)
   expect_error(replay_of(oq, "stats", "met.R"), "which is gone")
 })
+
+test_that("a replay gives a unit the conditions that the run gave it", {
+  conditions <- paste(
+    "stop(paste(Sys.getenv('_R_CHECK_PACKAGE_NAME_'), Sys.getenv('LANGUAGE'), sys.nframe(),",
+    "Sys.getenv('NOT_CRAN'), getOption('warn'), basename(getwd()), names(dev.cur()),",
+    "length(ls(globalenv(), all.names = TRUE)), toString(search()[2:3])))"
+  )
+  lib <- install_package("cases", list(a = conditions), files = list("tests/b.R" = conditions))
+  oq <- record("cases", lib, types = c("examples", "tests"), not_cran = TRUE)
+  expect_match(oq$results$message, "^Error: cases ")
+  for (unit in c("a", "b.R")) {
+    expect_text(source_here(replay_of(oq, "cases", unit)$dir), recurs, info = unit)
+  }
+})
+
+test_that("a replay sets the recorded variables, and takes secrets and paths from its caller", {
+  names <- c("MODE", "TOKEN", "TOOLS", "STRAY")
+  code <- sprintf("stop(toString(Sys.getenv(%s, '-')), ', ', dir.exists('~/kept'))", deparse(names))
+  oq <- record("cases", install_package("cases", list(a = code)))
+  home <- write_files(tempfile(), list("kept/file" = ""))
+  now <- function(recorded) {
+    oq$session$env <- recorded
+    own <- c(stats::setNames(rep("own", 4L), names), HOME = home)
+    withr::local_envvar(own)
+    output <- source_here(replay_of(oq, "cases", "a")$dir)
+    expect_identical(Sys.getenv(names(own)), own)
+    sub("(?s).*Now: an error: (.*?)\n.*", "\\1", output, perl = TRUE)
+  }
+  recorded <- c(MODE = "a \"fast\" one", TOKEN = "<masked>", TOOLS = tempfile())
+  expect_equal(now(recorded), "a \"fast\" one, own, own, -, FALSE")
+  expect_equal(now(NULL), "own, own, own, own, TRUE")
+})
+
+test_that("an edit of the unit is run, and the replay's own trouble is no outcome", {
+  oq <- record_expectations(list(a.R = "E(median(1:3), 7L)", latin1.R = "E('\xe9', 1)"))
+  expect_text(source_here(replay_of(oq, "stats", "latin1.R")$dir), "not UTF-8.*outcome recurs")
+  dir <- replay_of(oq, "stats", "a.R")$dir
+  edit_file(file.path(dir, "unit.R"), "7L", "2L")
+  expect_text(source_here(dir), "unit.R has been edited.*without a failure")
+  edit_file(file.path(dir, "worker.R"), "start_cases <- ", "renamed <- ")
+  expect_error(source_here(dir), "The replay itself failed")
+})

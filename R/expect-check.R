@@ -16,6 +16,12 @@
 #' none does. In a record, `bad` means wrong but tolerated for now. It passes, and the conclusion
 #' says so.
 #'
+#' @section NULL:
+#' `E(a$typo, b$typo)` compares `NULL` with `NULL`, and shows nothing. So an expected `NULL` counts
+#' only where it is written out, as in `E(code, NULL)`, `P(NULL)`, `P(stdout = TRUE)` or
+#' `R(code, value = NULL)`. A match with any other `NULL` has the label `"skip"`, and `failstop()`
+#' gives a warning of class `valpack_warning_unchecked` for it.
+#'
 #' @param expr The code to check.
 #' @param ... Prototypes from [P()] or [R()]. Any other value stands for `P(value)`. Arguments whose
 #'   names start with a dot, such as `.description`, are copied to the result instead.
@@ -28,6 +34,7 @@
 #' * `prototypes`: the prototypes, each with any comparer that was not the usual one.
 #' * `matches`: the indexes of all that matched, with their names.
 #' * `differences`: if none matched, text for each.
+#' * `unchecked`: if the match does not count, why.
 #' @seealso [run_expectations()] for a folder of files, and `vignette("expectations")`.
 #' @export
 #' @examples
@@ -54,6 +61,10 @@ E <- function(expr, ..., # nolint: object_name_linter.
 
   object <- observe(expr, substitute(expr))
   given <- list(...)
+  for (at in seq_along(given)) {
+    if (!is.null(given[[at]]) || is_metadata[[at]]) next
+    given[[at]] <- with_null_from(P(), substitute(list(...))[[at + 1L]])
+  }
   prototypes <- lapply(given[!is_metadata], as_prototype, comparers)
   result <- new_result(object, prototypes, given[is_metadata])
   if (expecting$is_nested || is.null(expecting$gather)) return(postprocessor(result))
@@ -95,16 +106,34 @@ new_result <- function(object, prototypes, metadata = NULL) {
   result <- list(object = object, prototypes = prototypes, matches = matches)
   if (!length(matches)) {
     result$differences <- Map(explain_answers, answers, prototypes, list(object))
+  } else {
+    result$unchecked <- why_unchecked(prototypes[[matches[[1L]]]], object)
   }
   result <- c(result, metadata)
   class(result) <- "realtest_result"
   result
 }
 
+# NULL unless the match rests on a NULL that nobody wrote.
+why_unchecked <- function(prototype, object) {
+  code <- attr(prototype, "null_from")
+  if (is.null(code) || !is.null(object$sides$error) || accepts_anything(prototype$value_comparer)) {
+    return(NULL)
+  }
+  paste0(
+    "The expected value, `", as_code(code, 200L, digits = NULL), "`, is NULL, as a misspelt name ",
+    "would be, so the match shows nothing. If NULL is meant, write it out: ",
+    if ("expr" %in% names(prototype)) "`R(code, value = NULL)`." else "`E(code, NULL)`."
+  )
+}
+
+is_unchecked <- function(result) !is.null(result[["unchecked"]])
+
 is_met <- function(result) length(result$matches) > 0L
 
 label_of <- function(result) {
   if (!is_met(result)) return("fail")
+  if (is_unchecked(result)) return("skip")
   label <- names(result$matches)[1L]
   if (isTRUE(nzchar(label))) label else "pass"
 }
@@ -123,6 +152,11 @@ failstop <- function(result) {
     abort_in_base("argument", "`result` must be a result of `E()`.")
   }
   is_test <- !expecting$is_nested && isNamespaceLoaded("testthat") && testthat::is_testing()
+  if (is_unchecked(result)) {
+    text <- paste0("Unchecked expectation: ", code_of(result), "\n", result$unchecked)
+    warning(warningCondition(text, class = "valpack_warning_unchecked"))
+    return(invisible(result))
+  }
   if (is_met(result)) {
     if (is_test) testthat::succeed()
     return(invisible(result))

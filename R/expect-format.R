@@ -117,13 +117,15 @@ format.realtest_result <- function(x, ...) {
     sprintf("  %-9s %s", c(title, character(length(lines)))[seq_along(lines)], lines)
   }
   place <- if (!is.null(x[[".file"]])) paste0(x[[".file"]], ":", x[[".line"]])
+  verdict <- if (is_met(x)) sprintf("Met (%s)", label_of(x)) else "Unmet"
   c(
-    paste0(if (is_met(x)) sprintf("Met (%s)", label_of(x)) else "Unmet", ": ", code_of(x)),
+    paste0(if (is_unchecked(x)) "Unchecked" else verdict, ": ", code_of(x)),
     titled("about", description_of(x)),
     titled("at", place),
     titled("expected", format_expected(x)),
     titled("observed", format_outcome(x$object)),
-    if (!is_met(x)) titled("differs", format_differences(x))
+    if (!is_met(x)) titled("differs", format_differences(x)),
+    titled("because", x[["unchecked"]])
   )
 }
 

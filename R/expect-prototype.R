@@ -9,7 +9,8 @@ effects <- c("error", "warning", "message", "stdout", "stderr")
 #' An outcome is a value and its side effects. `P()` writes one down, as a prototype for [E()].
 #' `R()` evaluates code once and records its outcome, which can serve as a prototype too.
 #'
-#' @param value The value. That of code that raises an error is `NULL`.
+#' @param value The value. That of code that raises an error is `NULL`. Any other `NULL` counts
+#'   only where it is written out; see [E()].
 #' @param error,warning,message,stdout,stderr What [sides_similar()] is to ask of each effect:
 #'   `NULL` or `FALSE` if it must not occur, `TRUE` if it must, `NA` if it may, its exact text, or
 #'   `effect_like()`. There is one string for each warning and message, and one for all that was
@@ -39,6 +40,7 @@ P <- function(value = NULL, error = NULL, warning = NULL, # nolint: object_name_
   )
   for (effect in names(sides)) check_effect(sides[[effect]], effect)
   prototype <- new_descriptor(value, sides)
+  if (is.null(value) && !missing(value)) prototype <- with_null_from(prototype, substitute(value))
   if (!is.null(value_comparer)) prototype$value_comparer <- as_function(value_comparer)
   if (!is.null(sides_comparer)) prototype$sides_comparer <- as_function(sides_comparer)
   prototype
@@ -71,6 +73,10 @@ new_descriptor <- function(value, sides = NULL) {
   class(descriptor) <- "realtest_descriptor"
   descriptor
 }
+
+# A misspelt `x$name` gives NULL too, so a prototype remembers the code that its NULL came from.
+# A NULL that is written out leaves no attribute.
+with_null_from <- function(prototype, code) `attr<-`(prototype, "null_from", code)
 
 without_nulls <- function(items) items[!vapply(items, is.null, NA)]
 

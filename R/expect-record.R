@@ -14,6 +14,7 @@ R <- function(expr, ..., envir = parent.frame()) { # nolint: object_name_linter.
   code <- substitute(expr)
   # Without `envir`, the argument knows best where it was written, also if it came through `...`.
   seen <- observe(if (missing(envir)) expr else eval(code, envir), code)
+  if (is.null(seen$value) && is.null(seen$sides$error)) seen <- with_null_from(seen, code)
   if (!...length()) return(seen)
 
   arguments <- c(seen["value"], seen$sides)
@@ -21,7 +22,8 @@ R <- function(expr, ..., envir = parent.frame()) { # nolint: object_name_linter.
   prototype <- do.call(P, arguments, quote = TRUE)
   rest <- setdiff(names(seen), c("value", "sides"))
   prototype[rest] <- seen[rest]
-  prototype
+  null_from <- if ("value" %in% ...names()) substitute(list(...))$value else attr(seen, "null_from")
+  with_null_from(prototype, if (is.null(prototype$value)) null_from)
 }
 
 # Forces `value`, whose expression is `code`.

@@ -16,7 +16,7 @@
 #' @param ... Not used.
 #' @return A list of class `realtest_results`, of the results of [E()], each with `.file` and
 #'   `.line`. `summary()` gives a data frame with `call`, `match` (the label), `.file` and `.line`,
-#'   which prints as the counts by label and the unmet rows.
+#'   which prints as the counts by label and the rows that are unmet or unchecked.
 #' @export
 #' @examples
 #' folder <- tempfile()
@@ -89,8 +89,8 @@ summary.realtest_results <- function(object, ...) {
 print.realtest_results_summary <- function(x, ...) {
   counts <- if (nrow(x)) format_label_counts(count_labels(x$match)) else "none ran"
   writeLines(paste("Expectations by label:", counts))
-  unmet <- x[x$match == "fail", ]
-  if (nrow(unmet)) print(unmet, ..., right = FALSE)
+  open <- x[x$match %in% c("fail", "skip"), ]
+  if (nrow(open)) print(open, ..., right = FALSE)
   invisible(x)
 }
 

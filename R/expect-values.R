@@ -12,11 +12,12 @@ within_tolerance <- function(abs = NULL, rel = NULL) {
     if (!is_numbers(expected) || !is_numbers(observed)) {
       return(compare_exactly(expected, observed, place))
     }
-    difference_beyond(max(abs, 0), max(rel, 0), expected, observed, place)
+    found <- difference_beyond(max(abs, 0), max(rel, 0), expected, observed, place)
+    if (!is.null(found)) paste0(found, "; not ", wording)
   }
   comparer <- function(x, y) {
     found <- value_difference(x, y, compare_leaves)
-    if (is.null(found)) TRUE else paste0(found, "; not ", wording)
+    if (is.null(found)) TRUE else found
   }
   structure(comparer, wording = wording)
 }

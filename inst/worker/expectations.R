@@ -68,6 +68,7 @@ add_result <- function(result, line) {
 }
 
 add_met <- function(case, result) {
+  if (vocabulary()$is_unchecked(result)) return(add_problem(case, "unchecked", result$unchecked))
   comparers <- result$prototypes[[result$matches[[1L]]]][c("value_comparer", "sides_comparer")]
   is_ignored <- vapply(comparers, vocabulary()$accepts_anything, NA)
   if (all(is_ignored)) {

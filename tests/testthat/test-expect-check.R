@@ -106,3 +106,24 @@ test_that("inside a test, each E() is one expectation, and the test goes on afte
   )
   expect_match(conditionMessage(results[[2]]), "expected 777, observed 1")
 })
+
+test_that("an expected NULL counts only where it is written out", {
+  a <- b <- list(estimate = 1)
+  label <- function(...) label_of(outcome(...))
+  expect_identical(unique(c(
+    label(a$typo, b$typo), label(a$typo, P(b$typo)), label(a$typo, R(b$typo)),
+    label(a$typo, R(b$typo, warning = NA)), label(a$typo, R(1, value = b$typo)),
+    label(a$typo, .id = NULL, 1, best = b$typo), label(cat("a"), R(cat("a"))),
+    label(a$typo, b$typo, value_comparer = within_tolerance(1))
+  )), "skip")
+  expect_identical(unique(c(
+    label(a$typo, NULL), label(a$typo, P(NULL)), label(a$typo, P()), label(a$typo, R(NULL)),
+    label(cat("a"), P(stdout = "a")), label(cat("a"), R(cat("a"), value = NULL)),
+    label(stop("a"), R(stop("a"))), label(stop("a"), R(stop("b"), error = TRUE)),
+    label(1, b$typo, b$estimate), label(1, R(b$typo, value = 1)),
+    label(cat("a"), R(cat("a"), value_comparer = ignore_differences))
+  )), "pass")
+  expect_identical(label(1, b$typo), "fail")
+  expect_output(print(outcome(a$typo, b$typo)), "^Unchecked: a.typo.*`b.typo`, is NULL")
+  expect_warning(E(a$typo, R(b$typo)), "value = NULL", class = "valpack_warning_unchecked")
+})

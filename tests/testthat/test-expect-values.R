@@ -27,6 +27,13 @@ test_that("no tolerance excuses anything but a distance", {
   for (pair in pairs) expect_match(anything_near(pair[[1]], pair[[2]]), "expected")
 })
 
+test_that("only a distance is blamed on the tolerance", {
+  near <- within_tolerance(abs = 0.1)
+  expect_identical(near(c(a = 1), c(b = 1)), 'expected attribute names = "a", observed "b"')
+  expect_identical(near(list(x = 1), list(x = c(1, 1))), "at $x, expected length 1, observed 2")
+  expect_identical(near("a", "b"), 'expected "a", observed "b"')
+})
+
 test_that("bounds are checked, and reported also when they are met", {
   expect_refused(within_tolerance(), "needs")
   for (bound in list(-1, NA_real_, Inf, "1", 1:2)) expect_refused(within_tolerance(bound), "`abs`")

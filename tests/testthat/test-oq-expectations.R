@@ -65,6 +65,16 @@ test_that("each file gets the verdict that its expectations earn", {
   expect_match(by_unit(oq, "message")[["syntax.R"]], "^Error: syntax.R:3:0")
 })
 
+test_that("NULL against a NULL that is not written out is no pass", {
+  typo <- "E(t.test(1:9)$typo, list(p.value = 1)$typo)"
+  oq <- record_expectations(list(all.R = typo, some.R = c("E(names(1), NULL)", typo)))
+  expect_equal(by_unit(oq, "reason"), c(all.R = "no_assertions", some.R = "partial"))
+  expect_equal(oq$cases$status, c("skip", "pass", "skip"))
+  expect_equal(oq$cases$label, c("skip", "pass", "skip"))
+  expect_match(oq$results$message, "$typo`, is NULL", fixed = TRUE)
+  expect_match(oq$results$message, "write it out: `E(code, NULL)`", fixed = TRUE)
+})
+
 test_that("each E() is a row, and the print, the report and the tables show it", {
   oq <- record_expectations(list(a.R = c(
     "E(pnorm(0), best = 0.5, value_comparer = within_tolerance(abs = 1e-9), .description = 'half')",

@@ -90,5 +90,5 @@ test_that("a file that is past its limit is refused by name", {
   seek(file, 2^30, rw = "write")
   writeBin(raw(1L), file)
   close(file)
-  expect_error(verify(path), "SHA256SUMS' holds more than 256", class = "valpack_error_too_large")
+  expect_error(verify(path), "SHA256SUMS' is larger than 256", class = "valpack_error_too_large")
 })

@@ -22,6 +22,8 @@ pub enum Error {
         path.display()
     )]
     NewerFormat { path: PathBuf, found: u32, known: u32 },
+    #[error("{subject} is larger than {} MiB, the limit for {what}.", most >> 20)]
+    TooLarge { subject: String, what: &'static str, most: u64 },
     #[error("Cannot use the source archive '{}': {problem}.", path.display())]
     Archive { path: PathBuf, problem: String },
     #[error("{}.", .0.join("; "))]
@@ -30,8 +32,6 @@ pub enum Error {
     Foreign(String),
     #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
     InTheWay(PathBuf),
-    #[error("'{}' holds more than {limit_mb} MB, which is the most that valpack reads of such a file.", path.display())]
-    TooLarge { path: PathBuf, limit_mb: u64 },
     #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
     Tampered { path: PathBuf, problems: Vec<String> },
     #[error("valpack itself failed: {0}")]
@@ -49,12 +49,12 @@ impl Error {
             Self::Read { .. } => "read",
             Self::Changed(_) => "changed",
             Self::Foreign(_) => "merge",
-            Self::TooLarge { .. } => "too_large",
             Self::Tampered { .. } => "verify",
             Self::Occupied(_) | Self::InTheWay(_) => "occupied",
             Self::Locked(_) => "locked",
             Self::Damaged { .. } => "damaged",
             Self::NewerFormat { .. } => "format",
+            Self::TooLarge { .. } => "too_large",
             Self::Archive { .. } => "source",
             Self::Internal(_) => "internal",
         }

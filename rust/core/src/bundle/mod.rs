@@ -2,7 +2,6 @@
 
 mod exports;
 mod folder;
-mod limits;
 mod report;
 mod seal;
 mod trace;
@@ -21,7 +20,7 @@ use self::folder::Staging;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{JOURNAL, Record, Tables};
 use crate::qualify::{Assessment, LogEntry};
-use crate::store::{journal, read_record};
+use crate::store::{journal, limits, read_record};
 use crate::{digest, parallel};
 
 /// Raise this with any change to the bytes of `exports`, and keep a way to check the older ones.
@@ -86,7 +85,7 @@ pub fn verify_bundle(path: &Path, filed_digest: Option<&str>) -> Result<String> 
 /// Catches an edit after which `SHA256SUMS` was written anew.
 fn disagreements(path: &Path) -> Result<Vec<String>> {
     let file = path.join(COVER);
-    let cover = file.is_file().then(|| limits::read(&file, limits::ENTRIES_MB)).transpose()?;
+    let cover = file.is_file().then(|| limits::DEVIATIONS.read(&file)).transpose()?;
     let Some(Cover { format, .. }) = cover.and_then(|it| serde_json::from_slice(&it).ok()) else {
         return Ok(vec![format!("missing or damaged: {COVER}")]);
     };

@@ -7,8 +7,8 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::folder::LOST_AND_FOUND;
-use super::limits;
 use crate::error::{AtPath, Result};
+use crate::store::limits;
 use crate::{digest, parallel};
 
 pub const SUMS: &str = "SHA256SUMS";
@@ -40,7 +40,7 @@ pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
     }
 
     // Windows and git may change the line ends. The digest is that of the file as it was written.
-    let bytes = limits::read(&folder.join(SUMS), limits::SUMS_MB)?;
+    let bytes = limits::SEAL.read(&folder.join(SUMS))?;
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     let mut problems = Vec::new();
     let mut listed = Vec::new();

@@ -1,6 +1,7 @@
 //! The words of the record: requests, observations, verdicts and journal entries. It touches nothing.
 
 mod columns;
+mod command;
 mod dependency;
 mod entry;
 mod input;
@@ -14,6 +15,7 @@ mod unit;
 mod verdict;
 
 pub use columns::*;
+pub use command::*;
 pub use dependency::*;
 pub use entry::*;
 pub use input::*;

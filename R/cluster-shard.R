@@ -43,12 +43,3 @@ package_weights <- function(packages, settings) {
   }
   rlang::set_names(vapply(packages, weigh, 0), package_names(packages))
 }
-
-describe_share_of_run <- function(oq) {
-  shard <- oq$session$shard
-  if (is.null(shard)) return(NULL)
-  sprintf(
-    "This is only share %d of %d, with %d of the %d packages. oq_merge() joins the shares.",
-    shard[[1L]], shard[[2L]], length(unique(oq$summary$package)), length(oq$session$shard_of)
-  )
-}

@@ -2,11 +2,11 @@
 #'
 #' `oq_bundle()` writes a record as a folder that can be filed and checked by someone else: a
 #' report (`report.html`), the results and cases as CSV and JSON, the packages, JUnit XML, the
-#' session, the journal, the logs, and `SHA256SUMS`, which `sha256sum -c` accepts. The folder is
-#' written completely or not at all, and never over other files.
+#' session, the deviation log, the journal, the logs, and `SHA256SUMS`, which `sha256sum -c`
+#' accepts. The folder is written completely or not at all, and never over other files.
 #'
-#' `oq_verify()` raises an error that names every changed, missing or added file, and checks that
-#' the tables agree with the journal.
+#' `oq_verify()` raises an error that names every changed, missing or added file, and derives the
+#' tables, `junit.xml` and the conclusion again from the journal and the deviation log.
 #'
 #' @section What a digest proves:
 #' The digest is the SHA-256 of `SHA256SUMS`. File it somewhere that whoever holds the bundle cannot
@@ -14,14 +14,13 @@
 #'
 #' It does not prove who wrote the bundle, or when, or that the run was honest. Without the digest,
 #' `oq_verify()` finds accidents and careless edits, but not an edit that was made in all the files
-#' at once, or one in the report after which `SHA256SUMS` was written anew.
+#' at once, or one in a log or in the body of the report after which `SHA256SUMS` was written anew.
 #'
 #' @param oq A record from [oq_record()] or [oq_read()].
 #' @param path The bundle's folder. For `oq_bundle()` it must be new or empty.
-#' @param accepted Known failures: a data frame, or the path of a CSV file, with the columns
-#'   `package`, `version`, `type`, `unit`, `justification` and `by`. An entry keeps one `fail` row
-#'   from counting against the conclusion, for that version only. It never changes a status. With
-#'   the unit `(nothing executed)`, it does the same for a package in which nothing ran.
+#' @param accepted A deviation log from [oq_deviations()], filled in: a data frame, or the path of
+#'   an `.xlsx` or CSV file. For a record that was read from a bundle, the default is the log that
+#'   it was filed with.
 #' @param trace A trace of the same packages from [oq_trace()]. The bundle and the report then show
 #'   which units reached which functions, and which exports none reached.
 #' @param digest The digest that `oq_bundle()` printed.
@@ -45,10 +44,10 @@ oq_bundle <- function(oq, path, accepted = NULL, trace = NULL) {
     )
   }
   accepted <- read_accepted(accepted)
-  conclusion <- conclude(stored, accepted)
   if (!is.null(trace)) trace <- trace_for_bundle(trace, stored)
-  digest <- engine(rs_write_bundle, stored$session$dir, path, accepted, trace)
-  cli::cli_alert_success("Wrote {.path {path}}. Conclusion: {conclusion$title}.")
+  written <- engine(rs_write_bundle, stored$session$dir, path, accepted, trace)
+  digest <- written[[1L]]
+  cli::cli_alert_success("Wrote {.path {path}}. Conclusion: {written[[2L]]}.")
   cli::cli_alert_info("File this digest of SHA256SUMS apart from the bundle:")
   cli::cli_verbatim(digest)
   invisible(digest)

@@ -3,14 +3,18 @@
 #' Shows what changed from one qualification to the next. The result prints, and knits as a section.
 #'
 #' @param old,new Records, or the paths of bundles or runs.
-#' @return A list of class `valpack_comparison`, of four tibbles that hold only what differs:
+#' @return A list of class `valpack_comparison`, of five tibbles that hold only what differs:
 #' * `units`: `package`, `type`, `unit`, the `change`, the `old` and the `new` status, and the
 #'   latest `message`. A change is `"newly failing"` (also for a unit that is new), `"no longer
 #'   executed"`, `"fixed"`, `"newly executed"`, `"no longer judged"` (from `skip` to `harness`),
-#'   `"added"` or `"removed"`.
+#'   `"added"`, `"removed"`, or `"expectation changed"`, where a file passes because an unmet
+#'   expectation was edited or removed.
+#' * `cases`: the same for the tests in files that both records have, with `case` in the place of
+#'   `type` and `message`.
 #' * `labels`: the expectations whose label changed, in files that both records have: `package`,
-#'   `unit`, `case`, `description`, `line`, and the `old` and the `new` label, which is `NA` where
-#'   it did not run. Expectations are paired by their code and description, and then by order.
+#'   `unit`, `case`, `change`, `description`, `line`, and the `old` and the `new` label, which is
+#'   `NA` where it did not run. Expectations are paired by their code and description, and then by
+#'   order.
 #' * `packages`: `package`, the `change`, and the `old` and the `new` version. A change is
 #'   `"version"`, `"files"` (the same version with another fingerprint), `"added"` or `"removed"`.
 #'   Dependencies are included. The last two say that only one of the runs used the package, and
@@ -29,7 +33,7 @@ oq_compare <- function(old, new) {
 compared <- function(oq) {
   list(
     units = oq$results[c("package", "type", "unit", "status", "message")],
-    expectations = oq$cases[!is.na(oq$cases$label), ],
+    cases = oq$cases[!names(oq$cases) %in% c("message", "elapsed", "passed", "failed", "skipped")],
     packages = oq$packages,
     session = oq$session
   )
@@ -61,8 +65,11 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
     cli::rule(left = "valpack comparison"),
     if (!nrow(x$units)) "No unit changed.",
     unlist(units),
+    section("tests within files", printable(
+      sprintf("%s, %s, %s: %s", x$cases$package, x$cases$unit, x$cases$case, with_change(x$cases))
+    )),
     section("labels of expectations", printable(
-      sprintf("%s: %s", name_expectations(x$labels), old_to_new(x$labels))
+      sprintf("%s: %s", name_expectations(x$labels), with_change(x$labels))
     )),
     section("packages", printable(
       sprintf("%s (%s): %s", x$packages$package, x$packages$change, old_to_new(x$packages))
@@ -78,6 +85,8 @@ old_to_new <- function(rows) {
   shown <- function(value) ifelse(is.na(value), "not in the record", value)
   sprintf("%s -> %s", shown(rows$old), shown(rows$new))
 }
+
+with_change <- function(rows) sprintf("%s (%s)", old_to_new(rows), rows$change)
 
 explain_package_changes <- function(packages) {
   if (!any(packages$change %in% c("added", "removed"))) return(NULL)

@@ -1,7 +1,7 @@
 #' Expect packages to qualify, in a testthat test
 #'
-#' Fails, with the real errors, if the record has a `fail` or a `harness` row, or a package in which
-#' nothing was executed.
+#' Fails unless the conclusion is "Qualified". Its message has the real errors, the gaps, and their
+#' remedies.
 #'
 #' @param x A record, or the names of packages to run. Such a run is deleted afterwards.
 #' @param ... Arguments for [oq_record()], if `x` names packages.
@@ -22,28 +22,19 @@ expect_oq <- function(x, ..., accepted = NULL) {
     check_no_dots(...)
   }
   conclusion <- conclude(check_record(x), accepted)
-  testthat::expect(conclusion$outcome == "qualified", describe_shortfall(x, conclusion))
+  is_qualified <- conclusion$outcome == "qualified"
+  testthat::expect(is_qualified, if (is_qualified) "" else describe_shortfall(x, conclusion, accepted))
   invisible(x)
 }
 
-describe_shortfall <- function(oq, conclusion) {
-  entries <- conclusion$accepted
-  open <- oq$details[!unit_keys(oq$details) %in% unit_keys(entries[entries$state == "used", ]), ]
+describe_shortfall <- function(oq, conclusion, accepted, most = 20L) {
+  open <- oq_deviations(oq, accepted = accepted)
+  open <- open[is_open(open), ]
+  shown <- utils::head(open, most)
   lines <- c(
-    paste0(conclusion$title, "."), conclusion$findings,
-    describe_rows(open, "fail", "Failures", most = 20L),
-    describe_rows(open, "harness", "Not judged", most = 20L),
-    describe_unexecuted(oq),
-    describe_idle_entries(entries)
+    describe_conclusion(conclusion, "To accept what you can justify, see `?oq_deviations`."), "",
+    rbind(printable(name_places(shown)), vapply(shown$problem, excerpt, "")),
+    counted(nrow(open) - most, "... and {n} more.")
   )
   paste(cli::ansi_strip(lines), collapse = "\n")
-}
-
-describe_idle_entries <- function(entries) {
-  idle <- entries[entries$state != "used", ]
-  if (!nrow(idle)) return(NULL)
-  lines <- sprintf(
-    "%s %s, %s, %s: %s. %s", idle$package, idle$version, idle$type, idle$unit, idle$state, idle$note
-  )
-  c("", cli::rule(left = "Known failures that were not applied"), printable(lines))
 }

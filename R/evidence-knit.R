@@ -12,11 +12,13 @@ knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_n
     sprintf("**%s.** %s", conclusion$title, findings),
     markdown_list(c(describe_request(x$session), cli::ansi_strip(describe_counts(x))[1:3])),
     markdown_table(summary),
+    titled("What would close the open deviations", markdown_list(conclusion$remedies)),
+    titled("More could run", markdown_list(conclusion$hints)),
     titled("Expectations by label", markdown_table(conclusion$labels)),
     titled("Packages with nothing executed", markdown_text(toString(conclusion$unexecuted))),
     titled("Failures", markdown_messages(rows_with("fail"))),
     titled("Not judged", markdown_messages(rows_with("harness"))),
-    titled("Known failures", markdown_table(conclusion$accepted[c("state", accepted_columns)]))
+    titled("Deviation log", markdown_entries(conclusion$accepted))
   )
 }
 
@@ -27,6 +29,7 @@ knit_print.valpack_comparison <- function(x, ...) { # nolint: object_name_linter
     if (!nrow(x$units)) "No unit changed.",
     titled("Units", markdown_table(x$units[names(x$units) != "message"])),
     titled("New errors", markdown_messages(x$units[x$units$change == "newly failing", ])),
+    titled("Tests within files", markdown_table(x$cases)),
     titled("Labels of expectations", markdown_table(x$labels)),
     titled("Packages", c(markdown_table(x$packages), explain_package_changes(x$packages))),
     titled("Environment", markdown_table(x$environment))
@@ -37,7 +40,18 @@ as_section <- function(...) knitr::asis_output(paste0("\n\n", c(..., ""), collap
 
 titled <- function(title, blocks) if (any(nzchar(blocks))) c(paste("###", title), blocks)
 
-markdown_list <- function(items) paste("-", markdown_text(items), collapse = "\n")
+markdown_list <- function(items) {
+  if (length(items)) paste("-", markdown_text(items), collapse = "\n")
+}
+
+# A log has too many columns for a page, so each entry is a list.
+markdown_entries <- function(entries) {
+  if (!nrow(entries)) return(NULL)
+  fields <- !names(entries) %in% c("package", "version", "type", "unit", "case", "remedy")
+  filled <- function(cells) markdown_list(paste0(names(entries)[fields], ": ", cells)[nzchar(cells)])
+  titles <- sprintf("**%s**", markdown_text(name_places(entries)))
+  c(rbind(titles, apply(do.call(cbind, as.list(entries)[fields]), 1L, filled)))
+}
 
 markdown_table <- function(table) {
   if (!nrow(table)) return(NULL)

@@ -1,7 +1,7 @@
 #' Summarise, plot or convert a record
 #'
 #' A record also knits: in R Markdown or Quarto, a chunk that ends with it renders as a section.
-#' The chunk option `valpack.accepted` takes known failures. For a whole report, start from
+#' The chunk option `valpack.accepted` takes a deviation log. For a whole report, start from
 #' `rmarkdown::draft("report.Rmd", "qualification", "valpack")`.
 #'
 #' @param object,x A record from [oq_record()].
@@ -30,13 +30,6 @@ summary.valpack_oq <- function(object, ..., accepted = NULL) {
 print.valpack_summary <- function(x, ...) {
   writeLines(c(attr(x, "conclusion"), ""))
   NextMethod()
-}
-
-describe_conclusion <- function(conclusion) {
-  c(
-    cli::rule(left = conclusion$title), conclusion$findings,
-    describe_idle_entries(conclusion$accepted)
-  )
 }
 
 #' @rdname summary.valpack_oq

@@ -1,7 +1,7 @@
 #' Open or finish a stored run
 #'
 #' `oq_read()` opens a run's folder, finished or not, or a bundle, which it verifies first. Units
-#' without a verdict read as `harness`.
+#' without a verdict read as `harness`. A bundle gives the conclusion that it was filed with.
 #'
 #' `oq_resume()` runs those units, with the settings that the run was started with. It refuses if
 #' R, the expectations, or any package or shared library that the run has used, has changed since.

@@ -27,6 +27,7 @@ run_command <- function(given) {
     record = qualify_from_shell(oq_record, given),
     resume = qualify_from_shell(oq_resume, given),
     merge = qualify_from_shell(oq_merge, given),
+    deviations = deviations_from_shell(given),
     compare = compare_from_shell(given$old, given$new),
     verify = {
       oq_verify(given$bundle, given$digest)
@@ -51,12 +52,37 @@ qualify_from_shell <- function(run, given) {
   }
   oq <- do.call(run, given[intersect(names(given), names(formals(run)))])
   conclusion <- conclude(oq, accepted)
-  writeLines(c(format(oq), "", describe_conclusion(conclusion)))
+  run <- shQuote(oq$session$dir)
+  next_step <- c(
+    "To accept what you can justify, draft a log, fill it in, and conclude again:",
+    sprintf("  valpack deviations %s deviations.xlsx", run),
+    sprintf("  valpack resume %s --accepted deviations.xlsx", run)
+  )
+  writeLines(c(describe_record(oq, conclusion), ""))
+  writeLines(describe_conclusion(conclusion, next_step, in_shell_terms))
   writeLines(paste("The run is in", oq$session$dir))
   if (!is.null(given$bundle)) writeLines(suppressMessages(
     sprintf("Digest of %s/SHA256SUMS: %s", given$bundle, oq_bundle(oq, given$bundle, accepted))
   ))
   conclusion$outcome
+}
+
+# Remedies name R's arguments.
+in_shell_terms <- function(text) {
+  text <- sub("`oq_resume()`", "`valpack resume`", text, fixed = TRUE)
+  text <- sub("`oq_log()`", "the run's logs", text, fixed = TRUE)
+  text <- gsub("`([a-z]+)_([a-z]+)( = TRUE)?`", "`--\\1-\\2`", text)
+  gsub("`([a-z]+)( = TRUE)?`", "`--\\1`", text)
+}
+
+deviations_from_shell <- function(given) {
+  log <- oq_deviations(given$record, given$path, given$accepted)
+  open <- log[is_open(log), ]
+  if (is.null(given$path) && nrow(open)) {
+    remedies <- paste(" ", in_shell_terms(printable(open$remedy)))
+    writeLines(rbind(printable(name_places(open)), vapply(open$problem, excerpt, ""), remedies))
+  }
+  "qualified"
 }
 
 compare_from_shell <- function(old, new) {

@@ -5,7 +5,12 @@ print.valpack_oq <- function(x, ...) {
 }
 
 #' @export
-format.valpack_oq <- function(x, ...) {
+format.valpack_oq <- function(x, ..., accepted = NULL) {
+  conclusion <- conclude(x, accepted)
+  c(describe_record(x, conclusion, ...), "", describe_conclusion(conclusion))
+}
+
+describe_record <- function(x, conclusion, ...) {
   c(
     cli::rule(left = "valpack operational qualification"),
     describe_request(x$session),
@@ -15,7 +20,7 @@ format.valpack_oq <- function(x, ...) {
     describe_rows(x$details, "fail", "Failures"),
     describe_rows(x$details, "harness", "Not judged"),
     describe_tolerated(x$cases),
-    describe_unexecuted(x)
+    describe_unexecuted(conclusion$unexecuted)
   )
 }
 
@@ -43,7 +48,6 @@ describe_protection <- function(session) {
 
 describe_counts <- function(oq) {
   count <- function(status) sum(oq$summary[[status]])
-  differing <- sum(oq$details$reason == "output_differs")
   elapsed <- difftime(oq$session$ended, oq$session$started, units = "secs")
   c(
     cli::col_green(sprintf("pass: %d", count("pass"))),
@@ -54,9 +58,7 @@ describe_counts <- function(oq) {
       if (is.na(elapsed)) "unknown" else as_seconds(round(as.double(elapsed), 1L))
     ),
     describe_hosts(oq$details$host),
-    describe_labels(oq$cases$label),
-    caveats(oq),
-    if (differing > 0L) sprintf("passes whose output differs from the saved output: %d", differing)
+    describe_labels(oq$cases$label)
   )
 }
 
@@ -120,8 +122,7 @@ excerpt <- function(message, most = 6L) {
 # A package's text must not steer the terminal.
 printable <- function(text) gsub("[[:cntrl:]]", " ", cli::ansi_strip(text))
 
-describe_unexecuted <- function(oq) {
-  packages <- unexecuted_packages(oq)
+describe_unexecuted <- function(packages) {
   if (!length(packages)) return(NULL)
   title <- cli::pluralize("Nothing was executed in {length(packages)} package{?s}")
   c("", cli::rule(left = title), strwrap(toString(packages), cli::console_width()))

@@ -11,17 +11,16 @@ expect_oq(x, ..., accepted = NULL)
 
 \item{...}{Arguments for \code{\link[=oq_record]{oq_record()}}, if \code{x} names packages.}
 
-\item{accepted}{Known failures: a data frame, or the path of a CSV file, with the columns
-\code{package}, \code{version}, \code{type}, \code{unit}, \code{justification} and \code{by}. An entry keeps one \code{fail} row
-from counting against the conclusion, for that version only. It never changes a status. With
-the unit \verb{(nothing executed)}, it does the same for a package in which nothing ran.}
+\item{accepted}{A deviation log from \code{\link[=oq_deviations]{oq_deviations()}}, filled in: a data frame, or the path of
+an \code{.xlsx} or CSV file. For a record that was read from a bundle, the default is the log that
+it was filed with.}
 }
 \value{
 The record, invisibly.
 }
 \description{
-Fails, with the real errors, if the record has a \code{fail} or a \code{harness} row, or a package in which
-nothing was executed.
+Fails unless the conclusion is "Qualified". Its message has the real errors, the gaps, and their
+remedies.
 }
 \examples{
 \dontshow{if (requireNamespace("testthat", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

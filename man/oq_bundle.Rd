@@ -14,10 +14,9 @@ oq_verify(path, digest = NULL)
 
 \item{path}{The bundle's folder. For \code{oq_bundle()} it must be new or empty.}
 
-\item{accepted}{Known failures: a data frame, or the path of a CSV file, with the columns
-\code{package}, \code{version}, \code{type}, \code{unit}, \code{justification} and \code{by}. An entry keeps one \code{fail} row
-from counting against the conclusion, for that version only. It never changes a status. With
-the unit \verb{(nothing executed)}, it does the same for a package in which nothing ran.}
+\item{accepted}{A deviation log from \code{\link[=oq_deviations]{oq_deviations()}}, filled in: a data frame, or the path of
+an \code{.xlsx} or CSV file. For a record that was read from a bundle, the default is the log that
+it was filed with.}
 
 \item{trace}{A trace of the same packages from \code{\link[=oq_trace]{oq_trace()}}. The bundle and the report then show
 which units reached which functions, and which exports none reached.}
@@ -30,12 +29,12 @@ The digest, invisibly.
 \description{
 \code{oq_bundle()} writes a record as a folder that can be filed and checked by someone else: a
 report (\code{report.html}), the results and cases as CSV and JSON, the packages, JUnit XML, the
-session, the journal, the logs, and \code{SHA256SUMS}, which \code{sha256sum -c} accepts. The folder is
-written completely or not at all, and never over other files.
+session, the deviation log, the journal, the logs, and \code{SHA256SUMS}, which \code{sha256sum -c}
+accepts. The folder is written completely or not at all, and never over other files.
 }
 \details{
-\code{oq_verify()} raises an error that names every changed, missing or added file, and checks that
-the tables agree with the journal.
+\code{oq_verify()} raises an error that names every changed, missing or added file, and derives the
+tables, \code{junit.xml} and the conclusion again from the journal and the deviation log.
 }
 \section{What a digest proves}{
 
@@ -44,7 +43,7 @@ change. A bundle that matches it is, byte for byte, the one that was written.
 
 It does not prove who wrote the bundle, or when, or that the run was honest. Without the digest,
 \code{oq_verify()} finds accidents and careless edits, but not an edit that was made in all the files
-at once, or one in the report after which \code{SHA256SUMS} was written anew.
+at once, or one in a log or in the body of the report after which \code{SHA256SUMS} was written anew.
 }
 
 \examples{

@@ -10,14 +10,18 @@ oq_compare(old, new)
 \item{old, new}{Records, or the paths of bundles or runs.}
 }
 \value{
-A list of class \code{valpack_comparison}, of four tibbles that hold only what differs:
+A list of class \code{valpack_comparison}, of five tibbles that hold only what differs:
 \itemize{
 \item \code{units}: \code{package}, \code{type}, \code{unit}, the \code{change}, the \code{old} and the \code{new} status, and the
 latest \code{message}. A change is \code{"newly failing"} (also for a unit that is new), \code{"no longer executed"}, \code{"fixed"}, \code{"newly executed"}, \code{"no longer judged"} (from \code{skip} to \code{harness}),
-\code{"added"} or \code{"removed"}.
+\code{"added"}, \code{"removed"}, or \code{"expectation changed"}, where a file passes because an unmet
+expectation was edited or removed.
+\item \code{cases}: the same for the tests in files that both records have, with \code{case} in the place of
+\code{type} and \code{message}.
 \item \code{labels}: the expectations whose label changed, in files that both records have: \code{package},
-\code{unit}, \code{case}, \code{description}, \code{line}, and the \code{old} and the \code{new} label, which is \code{NA} where
-it did not run. Expectations are paired by their code and description, and then by order.
+\code{unit}, \code{case}, \code{change}, \code{description}, \code{line}, and the \code{old} and the \code{new} label, which is
+\code{NA} where it did not run. Expectations are paired by their code and description, and then by
+order.
 \item \code{packages}: \code{package}, the \code{change}, and the \code{old} and the \code{new} version. A change is
 \code{"version"}, \code{"files"} (the same version with another fingerprint), \code{"added"} or \code{"removed"}.
 Dependencies are included. The last two say that only one of the runs used the package, and

@@ -31,7 +31,7 @@ A record, as from \code{\link[=oq_record]{oq_record()}}.
 }
 \description{
 \code{oq_read()} opens a run's folder, finished or not, or a bundle, which it verifies first. Units
-without a verdict read as \code{harness}.
+without a verdict read as \code{harness}. A bundle gives the conclusion that it was filed with.
 }
 \details{
 \code{oq_resume()} runs those units, with the settings that the run was started with. It refuses if

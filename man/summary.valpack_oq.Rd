@@ -17,10 +17,9 @@
 
 \item{...}{For \code{plot()}, arguments for \code{\link[graphics:barplot]{graphics::barplot()}}.}
 
-\item{accepted}{Known failures: a data frame, or the path of a CSV file, with the columns
-\code{package}, \code{version}, \code{type}, \code{unit}, \code{justification} and \code{by}. An entry keeps one \code{fail} row
-from counting against the conclusion, for that version only. It never changes a status. With
-the unit \verb{(nothing executed)}, it does the same for a package in which nothing ran.}
+\item{accepted}{A deviation log from \code{\link[=oq_deviations]{oq_deviations()}}, filled in: a data frame, or the path of
+an \code{.xlsx} or CSV file. For a record that was read from a bundle, the default is the log that
+it was filed with.}
 
 \item{most}{The most packages to plot. Those with the most \code{fail} and \code{harness} rows are chosen.}
 }
@@ -31,7 +30,7 @@ the unit \verb{(nothing executed)}, it does the same for a package in which noth
 }
 \description{
 A record also knits: in R Markdown or Quarto, a chunk that ends with it renders as a section.
-The chunk option \code{valpack.accepted} takes known failures. For a whole report, start from
+The chunk option \code{valpack.accepted} takes a deviation log. For a whole report, start from
 \code{rmarkdown::draft("report.Rmd", "qualification", "valpack")}.
 }
 \examples{

@@ -4,7 +4,8 @@ suite_units <- function(suite, batch) {
   framework <- suite$framework
   if (length(not_installed(framework)) && (framework %in% batch$absent || !length(suite$drivers))) {
     note <- sprintf("The test framework %s is not installed.", framework)
-    return(lapply(suite$units, empty_unit, note, "no_framework"))
+    units <- lapply(suite$units, empty_unit, note, "no_framework")
+    return(lapply(units, c, framework = framework))
   }
   files <- file.path(stage_folder(batch), suite$units)
   if (framework == "tinytest") stage_surroundings(files, batch)

@@ -2,6 +2,8 @@ record <- function(packages, lib = .libPaths(), ...) {
   oq_record(packages, lib.loc = lib, ..., quiet = TRUE)
 }
 
+unit_keys <- function(rows) paste(rows$package, rows$type, rows$unit, sep = "/")
+
 by_unit <- function(oq, column) stats::setNames(oq$details[[column]], oq$details$unit)
 
 # `cases` gives the code of topics under the reason that each must get:

@@ -8,7 +8,7 @@ use extendr_api::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use valpack_core::{ColumnType, Error, Tabular};
+use valpack_core::{ColumnType, Error, Tabular, TextRow, TextTable};
 
 use crate::Outcome;
 
@@ -54,6 +54,31 @@ pub fn tibble<T: Tabular>(rows: &[T]) -> Outcome<Robj> {
     let mut cells = transposed(rows)?.1.into_iter();
     let vector = |(name, kind)| Ok((name, typed_vector(&cells.next().unwrap_or_default(), kind)?));
     as_tibble(T::columns().into_iter().map(vector).collect::<Outcome<_>>()?, rows.len())
+}
+
+/// A data frame whose columns are all text. `NA` is an empty cell.
+pub fn text_table(frame: &Robj) -> Outcome<TextTable> {
+    let mut table = TextTable::default();
+    for (name, column) in frame.as_list().ok_or_else(|| internal("a table is not a list"))?.iter() {
+        let cells = column.as_str_iter().ok_or_else(|| internal("a column is not text"))?;
+        table.columns.push(name.into());
+        table.rows.resize_with(column.len(), TextRow::default);
+        for ((row, cell), number) in table.rows.iter_mut().zip(cells).zip(1..) {
+            row.number = number;
+            row.cells.push(if cell.is_na() { String::new() } else { cell.into() });
+        }
+    }
+    Ok(table)
+}
+
+pub fn text_tibble(TextTable { columns, rows }: &TextTable) -> Outcome<Robj> {
+    let column =
+        |at: usize| strings(&Vec::from_iter(rows.iter().map(|it| it.cells[at].as_str().into())));
+    let names = Vec::from_iter(columns.iter().map(|name| name.replace('\0', "")));
+    as_tibble(
+        names.iter().enumerate().map(|(at, name)| (&**name, column(at))).collect(),
+        rows.len(),
+    )
 }
 
 fn as_tibble(columns: Vec<(&str, Robj)>, row_count: usize) -> Outcome<Robj> {

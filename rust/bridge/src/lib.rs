@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use extendr_api::prelude::*;
-use valpack_core::{Assessment, Error, Tables, read_record};
+use valpack_core::{Error, Tables, assess, read_record};
 
 use convert::{columns, from_r, tibble, to_json, to_r};
 
@@ -43,7 +43,7 @@ fn rs_read_record(dir: Robj) -> List {
             cases = tibble(&tables.cases)?,
             suites = tibble(&tables.suites)?,
             packages = tibble(&tables.packages)?,
-            assessment = to_json(&Assessment::of(&record, &tables))?,
+            assessment = to_json(&assess(&record, &tables)?)?,
             request = to_r(&record.request)?,
             started = record.started,
             resumed = record.resumed.clone(),
@@ -102,7 +102,7 @@ fn rs_refuse_if_taken(bundle: Robj) -> List {
 #[extendr]
 fn rs_write_bundle(run: Robj, bundle: Robj, log: Robj, trace: Robj) -> List {
     answer(|| {
-        let (log, trace) = (from_r(&log)?, from_r(&trace)?);
+        let (log, trace) = (qualify::log_from_r(&log)?, from_r(&trace)?);
         to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, log, trace)?)
     })
 }

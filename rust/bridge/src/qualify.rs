@@ -1,15 +1,51 @@
 //! The functions for conclusions, deviation logs and comparisons.
 
 use extendr_api::prelude::*;
-use valpack_core::Assessment;
 use valpack_core::compare::{Compared, Comparison};
+use valpack_core::{Assessment, Log, read_deviation_log, write_deviation_log};
 
-use crate::convert::{from_json, from_r, rows_from_r, tibble, to_r};
-use crate::{Outcome, answer};
+use crate::convert::{from_json, from_r, rows_from_r, text_table, text_tibble, tibble, to_r};
+use crate::{Outcome, answer, path};
+
+/// `NULL` is no log, which is not the same as an empty one.
+pub fn log_from_r(table: &Robj) -> Outcome<Option<Log>> {
+    (!table.is_null()).then(|| Log::from_table(&text_table(table)?)).transpose()
+}
+
+/// `log` is a path, or a data frame of text.
+#[extendr]
+fn rs_read_accepted(log: Robj) -> List {
+    answer(|| {
+        let log = match log.is_string() {
+            true => read_deviation_log(&path(&log)?)?,
+            false => Log::from_table(&text_table(&log)?)?,
+        };
+        text_tibble(&log.to_table())
+    })
+}
+
+#[extendr]
+fn rs_draft_deviations(assessment: Robj, log: Robj, file: Robj) -> List {
+    answer(|| {
+        let table = from_json::<Assessment>(&assessment)?.draft(log_from_r(&log)?.as_ref());
+        if !file.is_null() {
+            write_deviation_log(&table, &path(&file)?)?;
+        }
+        text_tibble(&table)
+    })
+}
 
 #[extendr]
 fn rs_conclude(assessment: Robj, log: Robj) -> List {
-    answer(|| to_r(&from_json::<Assessment>(&assessment)?.conclude(from_r(&log)?)))
+    answer(|| {
+        let (assessment, log): (Assessment, _) = (from_json(&assessment)?, log_from_r(&log)?);
+        let conclusion = assessment.conclude(log.as_ref());
+        let tables = list!(
+            labels = tibble(&conclusion.tally.labels)?,
+            accepted = text_tibble(&conclusion.accepted())?
+        );
+        Ok(list!(conclusion = to_r(&conclusion)?, tables = tables).into())
+    })
 }
 
 #[extendr]
@@ -19,6 +55,7 @@ fn rs_compare(old: Robj, new: Robj) -> List {
         let comparison = Comparison::of(&old, &new);
         let tables = list!(
             units = tibble(&comparison.units)?,
+            cases = tibble(&comparison.cases)?,
             labels = tibble(&comparison.labels)?,
             packages = tibble(&comparison.packages)?,
             environment = tibble(&comparison.environment)?
@@ -31,7 +68,7 @@ fn compared(parts: &Robj) -> Outcome<Compared> {
     let part = |name| parts.dollar(name).unwrap_or_default();
     Ok(Compared {
         units: rows_from_r(&part("units"))?,
-        expectations: rows_from_r(&part("expectations"))?,
+        cases: rows_from_r(&part("cases"))?,
         packages: rows_from_r(&part("packages"))?,
         setting: from_r(&part("session"))?,
     })
@@ -39,6 +76,8 @@ fn compared(parts: &Robj) -> Outcome<Compared> {
 
 extendr_module! {
     mod qualify;
+    fn rs_read_accepted;
+    fn rs_draft_deviations;
     fn rs_conclude;
     fn rs_compare;
 }

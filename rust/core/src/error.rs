@@ -30,6 +30,8 @@ pub enum Error {
     Changed(Vec<String>),
     #[error("{0}.")]
     Foreign(String),
+    #[error("{0}.")]
+    DeviationLog(String),
     #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
     InTheWay(PathBuf),
     #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
@@ -49,6 +51,7 @@ impl Error {
             Self::Read { .. } => "read",
             Self::Changed(_) => "changed",
             Self::Foreign(_) => "merge",
+            Self::DeviationLog(_) => "accepted",
             Self::Tampered { .. } => "verify",
             Self::Occupied(_) | Self::InTheWay(_) => "occupied",
             Self::Locked(_) => "locked",

@@ -11,7 +11,7 @@ pub enum Command {
     /// Qualify packages
     #[command(after_help = EXIT_CODES)]
     Record(Box<Record>),
-    /// Finish a run that was cut short
+    /// Finish a run that was cut short, or conclude and bundle one that is finished
     #[command(after_help = EXIT_CODES)]
     Resume {
         /// The run's folder [default: the last unfinished run]
@@ -32,6 +32,16 @@ pub enum Command {
         #[command(flatten)]
         #[serde(flatten)]
         filing: Filing,
+    },
+    /// List the failures and gaps of a run, or draft the log in which to accept them
+    Deviations {
+        /// A run's folder or a bundle
+        record: String,
+        /// A new .xlsx or .csv file to write the log to
+        path: Option<String>,
+        /// An earlier log, whose entries are carried over where they still apply
+        #[arg(long, value_name = "FILE")]
+        accepted: Option<String>,
     },
     /// Check that a bundle is as it was written
     Verify {
@@ -121,8 +131,8 @@ pub struct Filing {
     /// Write a sealed bundle to this new folder
     #[arg(long, value_name = "FOLDER")]
     bundle: Option<String>,
-    /// Known failures: package, version, type, unit, justification, by
-    #[arg(long, value_name = "CSV")]
+    /// A log from `valpack deviations`, with justification and by filled in
+    #[arg(long, value_name = "FILE")]
     accepted: Option<String>,
 }
 
@@ -136,8 +146,8 @@ fn share(text: &str) -> Result<[u32; 2], &'static str> {
 const EXIT_CODES: &str = "\
 Exit status:
   0  qualified; the bundle is intact; nothing got worse
-  1  failures; the bundle was changed; units newly fail; expectations are newly unmet or bad
-  2  incomplete; units are no longer executed
+  1  failures; the bundle was changed; units or tests newly fail; expectations are newly unmet or bad
+  2  incomplete; evidence has gone, or an unmet expectation was edited
   3  wrong usage
   4  valpack could not do its work";
 

@@ -7,9 +7,9 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// A module may use only those before it.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "error", "model", "judge", "schedule", "qualify", "host", "parallel", "digest", "store",
-    "library", "process", "bundle", "run", "shell", "trace",
+    "library", "process", "sheet", "bundle", "run", "shell", "trace",
 ];
 
 /// These touch no file, process or clock, so every rule in them can be tested as a table.

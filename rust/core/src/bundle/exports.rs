@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::internal;
 use crate::error::Result;
 use crate::model::{ColumnType, Record, Tables, Tabular};
+use crate::sheet::{guard_formula, to_csv};
 
 pub type File = (&'static str, Vec<u8>);
 
@@ -21,6 +22,7 @@ pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
         ("cases.csv", cases.csv()?),
         ("cases.json", json(&cases.rows)?),
         ("packages.csv", Table::of(&tables.packages)?.csv()?),
+        ("junit.xml", super::report::junit(tables)?.into_bytes()),
         ("session.json", json(&session(record))?),
     ])
 }
@@ -76,25 +78,17 @@ impl Table<'_> {
     }
 
     pub fn csv(&self) -> Result<Vec<u8>> {
-        let quoting = csv::QuoteStyle::NonNumeric;
-        let mut out = csv::WriterBuilder::new().quote_style(quoting).from_writer(Vec::new());
-        out.write_record(&self.columns).map_err(internal)?;
-        for row in self.rows.iter() {
-            out.write_record(self.columns.iter().map(|name| cell(&row[name]))).map_err(internal)?;
-        }
-        out.into_inner().map_err(internal)
+        let header = Vec::from_iter(self.columns.iter().map(ToString::to_string));
+        let cells = |row: &Value| self.columns.iter().map(|name| cell(&row[name])).collect();
+        to_csv([header].into_iter().chain(self.rows.iter().map(cells)).map(Vec::into_iter))
     }
 }
 
-/// A spreadsheet would run text that starts like a formula. An apostrophe keeps it text.
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Bool(flag) => flag.to_string().to_uppercase(),
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{text}")
-        }
-        Value::String(text) => text.clone(),
+        Value::String(text) => guard_formula(text).into(),
         other => other.to_string(),
     }
 }

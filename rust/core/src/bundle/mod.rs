@@ -1,6 +1,7 @@
 //! Writes a run as a sealed folder that can be checked without trusting us, and checks one.
 
 mod exports;
+mod filed;
 mod folder;
 mod report;
 mod seal;
@@ -10,42 +11,33 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
+pub use filed::assess;
 pub use folder::refuse_if_taken;
 pub use trace::TraceTables;
 
+use self::filed::COVER;
 use self::folder::Staging;
+use self::report::REPORT;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{JOURNAL, Record, Tables};
-use crate::qualify::{Assessment, LogEntry};
+use crate::qualify::Log;
 use crate::store::{journal, limits, read_record};
 use crate::{digest, parallel};
 
-/// Raise this with any change to the bytes of `exports`, and keep a way to check the older ones.
-const FORMAT: u32 = 1;
-const COVER: &str = "bundle.json";
-
-#[derive(Serialize, Deserialize)]
-struct Cover {
-    format: u32,
-    #[serde(default)]
-    conclusion: Value,
-}
-
-/// Returns the digest of `SHA256SUMS`.
+/// Returns the digest of `SHA256SUMS`, and the conclusion's title. `run` may be a bundle, whose
+/// log is kept unless another is given.
 pub fn write_bundle(
     run: &Path,
     path: &Path,
-    log: Vec<LogEntry>,
+    log: Option<Log>,
     trace: Option<TraceTables>,
-) -> Result<String> {
+) -> Result<(String, String)> {
     let staging = Staging::new(path)?;
     let journal = fs::read(run.join(JOURNAL)).reading(run)?;
     let record = Record::fold(run, journal::parse(&journal, &run.join(JOURNAL))?)?;
     let tables = Tables::of(&record);
-    let conclusion = Assessment::of(&record, &tables).conclude(log);
+    let assessment = assess(&record, &tables)?;
+    let conclusion = assessment.conclude(log.as_ref().or(Some(&assessment.filed_log)));
 
     let logs = Vec::from_iter(logs_of(&record));
     let folders = BTreeSet::from_iter(logs.iter().filter_map(|log| Path::new(log).parent()));
@@ -54,15 +46,15 @@ pub fn write_bundle(
     let mut sums = parallel::map(&logs, parallel::cores(), copy);
 
     let mut files = exports::all(&record, &tables)?;
-    files.extend(report::all(&record, &tables, &conclusion, trace.as_ref())?);
+    files.extend(filed::files(&assessment, &conclusion)?);
+    files.push((REPORT, report::page(&record, &tables, &conclusion, trace.as_ref())?.into_bytes()));
     files.extend(trace.map(|trace| trace.files()).transpose()?.into_iter().flatten());
-    files.push((COVER, exports::json(&Cover { format: FORMAT, conclusion: json!(conclusion) })?));
     files.push((JOURNAL, journal));
     sums.extend(files.iter().map(|(name, bytes)| staging.put(name, bytes)));
     let sums = seal::write(sums.into_iter().collect::<Result<_>>()?);
     let (_, digest) = staging.put(seal::SUMS, sums.as_bytes())?;
     staging.finish()?;
-    Ok(digest)
+    Ok((digest, conclusion.title))
 }
 
 /// Returns the digest of `SHA256SUMS`, or an error that names everything that is wrong.
@@ -84,23 +76,34 @@ pub fn verify_bundle(path: &Path, filed_digest: Option<&str>) -> Result<String> 
 
 /// Catches an edit after which `SHA256SUMS` was written anew.
 fn disagreements(path: &Path) -> Result<Vec<String>> {
-    let file = path.join(COVER);
-    let cover = file.is_file().then(|| limits::DEVIATIONS.read(&file)).transpose()?;
-    let Some(Cover { format, .. }) = cover.and_then(|it| serde_json::from_slice(&it).ok()) else {
-        return Ok(vec![format!("missing or damaged: {COVER}")]);
-    };
-    if format > FORMAT {
-        return Err(Error::NewerFormat { path: path.into(), found: format, known: FORMAT });
+    if filed::format_of(path)?.is_none() {
+        return Ok(vec![format!("missing: {COVER}")]);
     }
     let record = read_record(path)?;
-    let exports = exports::all(&record, &Tables::of(&record))?;
-    let digest_of = |name| digest::of_file(&path.join(name)).ok();
-    let differing =
-        exports.iter().filter(|(name, bytes)| digest_of(name) != Some(digest::of_bytes(bytes)));
-    let differing = differing.map(|(name, _)| format!("disagrees with {JOURNAL}: {name}"));
-    let expected = logs_of(&record).into_iter().chain(report::FILES);
+    let tables = Tables::of(&record);
+    let expected = logs_of(&record).into_iter().chain([REPORT]);
     let missing = expected.filter(|name| !path.join(name).is_file());
-    Ok(differing.chain(missing.map(|name| format!("missing: {name}"))).collect())
+    let missing = missing.map(|name| format!("missing: {name}"));
+
+    let (assessment, mut derived) = (assess(&record, &tables)?, exports::all(&record, &tables)?);
+    let mut differing = Vec::new();
+    if let Some(former) = &assessment.former {
+        let holds = filed::followed_once(former, &assessment.filed_log, &record, &tables);
+        differing.extend((!holds).then_some(COVER));
+    } else {
+        let conclusion = assessment.conclude(None);
+        derived.extend(filed::files(&assessment, &conclusion)?);
+        if path.join(REPORT).is_file() {
+            let page = limits::REPORT.read(&path.join(REPORT))?;
+            let holds = String::from_utf8_lossy(&page).contains(&report::heading(&conclusion)?);
+            differing.extend((!holds).then_some(REPORT));
+        }
+    }
+    let digest_of = |name: &str| digest::of_file(&path.join(name)).ok();
+    derived.retain(|(name, bytes)| digest_of(name) != Some(digest::of_bytes(bytes)));
+    differing.extend(derived.iter().map(|(name, _)| name));
+    let differing = differing.iter().map(|name| format!("disagrees with {JOURNAL}: {name}"));
+    Ok(differing.chain(missing).collect())
 }
 
 fn logs_of(record: &Record) -> BTreeSet<&str> {

@@ -1,25 +1,26 @@
 //! The pages of a bundle: the report for people, and JUnit XML for CI systems.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 
 use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, context};
+use minijinja::{AutoEscape, Environment, Value, context};
 use serde::Serialize;
 use serde_json::json;
 
-use super::exports::{self, File};
+use super::exports;
 use super::{TraceTables, internal};
 use crate::error::Result;
 use crate::model::{CaseRow, Counts, Detail, Record, Status, Tables};
-use crate::qualify::{Conclusion, LogEntry, State};
+use crate::qualify::{BAD, Conclusion, Deviation, LogEntry, plain};
 
-pub const FILES: [&str; 2] = ["report.html", "junit.xml"];
+pub const REPORT: &str = "report.html";
 
 /// So many failures of each reason are shown with their log, and so many lines of that.
 const FAILURES_SHOWN: usize = 200;
 const LOG_LINES_SHOWN: usize = 25;
 const EXPECTATIONS_SHOWN: usize = 2000;
+const GAPS_SHOWN: usize = 500;
 
 #[derive(Default, Serialize)]
 struct Failures<'a> {
@@ -31,7 +32,8 @@ struct Failures<'a> {
 struct Failure<'a> {
     row: &'a Detail<'a>,
     log_end: String,
-    accepted: Option<&'a LogEntry>,
+    /// For each deviation in the unit: its case, and the entry that accepts it.
+    problems: Vec<(&'a str, Option<&'a LogEntry>)>,
 }
 
 #[derive(Serialize)]
@@ -42,25 +44,36 @@ struct PackageBar<'a> {
     reused: bool,
 }
 
-pub fn all(
+pub fn junit(tables: &Tables) -> Result<String> {
+    let batches = tables.details.chunk_by(|a, b| (a.package, a.r#type) == (b.package, b.r#type));
+    let batches = Vec::from_iter(tables.summary.iter().zip(batches));
+    render(include_str!("templates/junit.xml"), context! { batches => Serde(batches) })
+}
+
+/// The part of the page that states the conclusion.
+pub fn heading(conclusion: &Conclusion) -> Result<String> {
+    render(include_str!("templates/conclusion.html"), context! { conclusion => Serde(conclusion) })
+}
+
+pub fn page(
     record: &Record,
     tables: &Tables,
     conclusion: &Conclusion,
     trace: Option<&TraceTables>,
-) -> Result<Vec<File>> {
-    let mut templates = Environment::new();
-    templates.set_auto_escape_callback(|_| AutoEscape::Html);
-    templates.add_filter("plain", plain);
-    let batches = tables.details.chunk_by(|a, b| (a.package, a.r#type) == (b.package, b.r#type));
-    let junit = context! { batches => Serde(Vec::from_iter(tables.summary.iter().zip(batches))) };
-    let report = context! {
+) -> Result<String> {
+    let gaps = Vec::from_iter(conclusion.open().filter(|one| one.gap().is_some()));
+    let values = context! {
         conclusion => Serde(conclusion),
+        heading => heading(conclusion)?,
+        gap_count => gaps.len(),
+        gaps => Serde(Vec::from_iter(gaps.into_iter().take(GAPS_SHOWN).map(Deviation::entry))),
+        log => Serde(Vec::from_iter(conclusion.log.entries.iter().zip(&conclusion.rulings))),
+        further_columns => Serde(&conclusion.log.further_columns),
         session => Serde(exports::session(record)),
         hosts => Serde(BTreeSet::from_iter(tables.details.iter().filter_map(|row| row.host))),
         counts => Serde(count(&tables.details)),
         bars => Serde(bars(&tables.details)),
         failures => Serde(failures(record, &tables.details, conclusion)),
-        harness => Serde(Vec::from_iter(tables.details.iter().filter(|row| row.status == Status::Harness))),
         expectations => Serde(expectations(&tables.cases)),
         trace => Serde(trace.map(TraceTables::for_report)),
         packages => Serde(&tables.packages),
@@ -69,24 +82,14 @@ pub fn all(
         style => include_str!("templates/report.css"),
         script => include_str!("templates/report.js"),
     };
-    let pages = [
-        (include_str!("templates/report.html"), report),
-        (include_str!("templates/junit.xml"), junit),
-    ];
-    let render = |(name, (template, values))| {
-        let page = templates.render_named_str(name, template, values).map_err(internal)?;
-        Ok((name, page.into_bytes()))
-    };
-    FILES.into_iter().zip(pages).map(render).collect()
+    render(include_str!("templates/report.html"), values)
 }
 
-/// Without colour codes, and without the characters that XML forbids even when they are escaped.
-fn plain(text: &str) -> String {
-    static UNWANTED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]")
-            .expect("the pattern is valid")
-    });
-    UNWANTED.replace_all(text, "").into_owned()
+fn render(template: &str, values: Value) -> Result<String> {
+    let mut templates = Environment::new();
+    templates.set_auto_escape_callback(|_| AutoEscape::Html);
+    templates.add_filter("plain", plain);
+    templates.render_str(template, values).map_err(internal)
 }
 
 fn count(rows: &[Detail]) -> Counts {
@@ -110,21 +113,25 @@ fn failures<'a>(
     rows: &'a [Detail],
     conclusion: &'a Conclusion,
 ) -> BTreeMap<String, Failures<'a>> {
-    let used = conclusion.accepted.iter().filter(|it| it.state == State::Used).map(|it| &it.entry);
+    let mut problems = HashMap::<_, Vec<_>>::new();
+    for &(Deviation { place, .. }, entry) in
+        conclusion.deviations.iter().filter(|it| it.0.gap().is_none())
+    {
+        let unit = (&*place.package, place.r#type, &*place.unit);
+        problems.entry(unit).or_default().push((&*place.case, entry));
+    }
     let mut by_reason = BTreeMap::<String, Failures>::new();
     for row in rows.iter().filter(|row| row.status == Status::Fail) {
         let group =
             by_reason.entry(json!(row.reason).as_str().unwrap_or_default().into()).or_default();
         group.count += 1;
         if group.shown.len() < FAILURES_SHOWN {
-            let accepts = |entry: &&LogEntry| {
-                (&*entry.package, entry.r#type, &*entry.unit)
-                    == (row.package, row.r#type, row.unit.as_str())
-            };
+            let unit = (row.package, Some(row.r#type), row.unit.as_str());
+            let problems = problems.remove(&unit).unwrap_or_default();
             let log =
                 row.log.and_then(|log| fs::read(record.dir.join(log)).ok()).unwrap_or_default();
             let log_end = last_lines(&String::from_utf8_lossy(&log));
-            group.shown.push(Failure { row, log_end, accepted: used.clone().find(accepts) });
+            group.shown.push(Failure { row, log_end, problems });
         }
     }
     by_reason
@@ -134,7 +141,7 @@ fn failures<'a>(
 fn expectations<'a>(cases: &'a [CaseRow<'a>]) -> Vec<&'a CaseRow<'a>> {
     let mut rows = Vec::from_iter(cases.iter().filter(|case| case.label.is_some()));
     rows.sort_by_key(|row| {
-        (row.status != Status::Fail, row.label != Some("bad"), row.status == Status::Pass)
+        (row.status != Status::Fail, row.label != Some(BAD), row.status == Status::Pass)
     });
     rows.truncate(EXPECTATIONS_SHOWN);
     rows

@@ -18,8 +18,10 @@ pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<C
             problems.iter().map(|one| problem(one, absent, &looked_up)).collect();
         let count = |status| problems.iter().filter(|one| one.status() == status).count() as u32;
         let place = line.map(|line| format!(" (line {line})")).unwrap_or_default();
-        let placed =
-            |one: &Verdict| Verdict::new(one.reason, format!("'{name}'{place}: {}", one.message));
+        let placed = |one: &Verdict| Verdict {
+            message: format!("'{name}'{place}: {}", one.message),
+            ..one.clone()
+        };
         in_file.extend(problems.iter().map(placed));
         let (failed, skipped) = (count(Status::Fail), count(Status::Skip));
         let verdict = combine(*passed, problems);
@@ -80,10 +82,11 @@ fn combine(passed: u32, parts: Vec<Verdict>) -> Verdict {
             quoted(&failures),
         )
     } else if let Some(first) = skips.first() {
-        match passed {
+        let verdict = match passed {
             0 => Verdict::new(first.reason, quoted(&skips)),
             _ => Verdict::new(Reason::Partial, format!("{count} Skipped: {}", quoted(&skips))),
-        }
+        };
+        verdict.for_lack_of(skips.iter().flat_map(|skip| &skip.absent))
     } else if passed > 0 {
         Verdict::new(Reason::Completed, count)
     } else {

@@ -48,7 +48,7 @@ pub fn missing(packages: &[&str], detail: &str) -> Verdict {
         several => format!("packages {} are", several.join(", ")),
     };
     let message = format!("The suggested {subject} not installed. {detail}");
-    Verdict::new(Reason::MissingSuggests, message.trim_end())
+    Verdict::new(Reason::MissingSuggests, message.trim_end()).for_lack_of(packages)
 }
 
 /// The absent suggested packages that caused an error.

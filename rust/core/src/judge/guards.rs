@@ -37,6 +37,7 @@ pub fn reached_end(code: &Code, absent: &[String], account: &Account) -> Verdict
         (true, Some(packages)) => {
             let note = cause::missing(&packages, "").message;
             Verdict::new(Reason::Partial, format!("Part of it did not run: {why}. {note}"))
+                .for_lack_of(packages)
         }
         (false, Some(packages)) => cause::missing(&packages, &format!("Nothing ran: {why}.")),
         (false, None) => {

@@ -63,10 +63,16 @@ fn without_framework(code: &Code, own: Verdict) -> Verdict {
 
 /// A recorded failure stands whatever else happened. Passed tests count if the code got to its end.
 fn with_framework(code: &Code, own: Verdict, of_tests: Verdict) -> Verdict {
-    let both = |reason| Verdict::new(reason, format!("{}\n{}", of_tests.message, own.message));
+    let both = |reason| {
+        Verdict::new(reason, format!("{}\n{}", of_tests.message, own.message))
+            .for_lack_of(of_tests.absent.iter().chain(&own.absent))
+    };
+    let besides = || (own.reason != Reason::Completed).then(|| Box::new(own.clone()));
     match (of_tests.status(), own.status()) {
-        (Status::Fail, Status::Fail) if own.reason != Reason::Crash => both(of_tests.reason),
-        (Status::Fail, _) => of_tests,
+        (Status::Fail, Status::Fail) if own.reason != Reason::Crash => {
+            Verdict { besides: besides(), ..both(of_tests.reason) }
+        }
+        (Status::Fail, _) => Verdict { besides: besides(), ..of_tests },
         (_, Status::Fail | Status::Harness) => own,
         (_, _) if own.reason == Reason::Completed => of_tests,
         // The guards of a driver that ran the file say nothing of the file.
@@ -85,7 +91,10 @@ pub fn compared(pass: Verdict, comparison: &Observation) -> Verdict {
         let note = "The output differs from the saved output; the log ends with the difference.";
         Verdict::new(Reason::OutputDiffers, format!("{} {note}", pass.message))
     } else {
-        Verdict::new(pass.reason, format!("{} The output matches the saved output.", pass.message))
+        Verdict {
+            message: format!("{} The output matches the saved output.", pass.message),
+            ..pass
+        }
     }
 }
 
@@ -114,7 +123,9 @@ pub fn without_running(content: &Content) -> Option<Verdict> {
         Content::Empty { note } => (Reason::NoCode, note),
         Content::Withheld { note } => (Reason::Dontrun, note),
         Content::NoSuite { note } => (Reason::NoSuite, note),
-        Content::NoFramework { note } => (Reason::MissingSuggests, note),
+        Content::NoFramework { framework, note } => {
+            return Some(Verdict::new(Reason::MissingSuggests, note).for_lack_of([framework]));
+        }
         Content::Broken { note } => (Reason::Error, note),
     };
     Some(Verdict::new(reason, note))

@@ -108,9 +108,8 @@ impl Entry {
 pub struct Contents {
     pub units: Vec<UnitId>,
     pub suite: Option<Suite>,
-    /// The number of help topics past `max_topics`.
-    #[serde(default)]
-    pub left_out: u32,
+    /// The number of help topics past `max_topics`. Format 1 does not have it.
+    pub left_out: Option<u32>,
     /// The batch is not complete until its drivers have ended, since they can fail there.
     #[serde(default)]
     pub has_driver: bool,

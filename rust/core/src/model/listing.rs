@@ -55,6 +55,7 @@ pub enum Content {
     },
     /// Its test framework is not installed.
     NoFramework {
+        framework: String,
         note: String,
     },
     /// The package's own code failed while it produced this unit.

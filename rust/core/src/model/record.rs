@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 #[derive(Debug)]
 pub struct Record {
     pub dir: PathBuf,
+    /// That of the journal.
+    pub format: u32,
     pub request: Request,
     pub started: f64,
     pub ended: Option<f64>,
@@ -85,11 +87,12 @@ impl Record {
             problem: problem.into(),
         };
         let mut entries = entries.into_iter().enumerate();
-        let Some((_, Entry::Opened { at, request, .. })) = entries.next() else {
+        let Some((_, Entry::Opened { format, at, request })) = entries.next() else {
             return Err(damaged(0, "it does not open a run"));
         };
         let mut record = Self {
             dir: dir.into(),
+            format,
             batches: vec![BatchRecord::default(); request.batch_count()],
             request: *request,
             started: at,

@@ -1,5 +1,7 @@
 //! The words of the record. `docs/verdicts.md` defines them.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,11 +74,22 @@ impl Reason {
 pub struct Verdict {
     pub reason: Reason,
     pub message: String,
+    /// The absent suggested packages that kept all or part of it from running.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub absent: Vec<String>,
+    /// For a file with failed tests: the verdict on the rest of its code, unless that completed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub besides: Option<Box<Verdict>>,
 }
 
 impl Verdict {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into() }
+        Self { reason, message: message.into(), absent: Vec::new(), besides: None }
+    }
+
+    pub fn for_lack_of(self, packages: impl IntoIterator<Item = impl ToString>) -> Self {
+        let absent = BTreeSet::from_iter(packages.into_iter().map(|name| name.to_string()));
+        Self { absent: Vec::from_iter(absent), ..self }
     }
 
     pub fn status(&self) -> Status {

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::conclusion::Outcome;
 use super::tally::BAD;
-use crate::model::{Cell, ColumnType, Kind, Session, SessionChange, Status, rows};
+use crate::model::{Cell, ColumnType, Kind, Session, SessionChange, Status, UnitId, rows};
 
 /// The columns that a comparison reads. They come from R, since a record can outlive its folder.
 #[derive(Debug, Default)]
 pub struct Compared {
     pub units: Vec<Unit>,
-    pub expectations: Vec<Expectation>,
+    pub cases: Vec<Case>,
     pub packages: Vec<Package>,
     pub setting: Setting,
 }
@@ -22,20 +22,24 @@ pub struct Compared {
 pub struct Unit {
     pub package: String,
     pub r#type: Kind,
-    pub unit: String,
+    pub unit: UnitId,
     pub status: Status,
     pub message: String,
 }
 
+/// A test, or with a label an expectation.
 #[derive(Debug, Deserialize)]
-pub struct Expectation {
+pub struct Case {
     pub package: String,
     pub r#type: Kind,
-    pub unit: String,
+    pub unit: UnitId,
     pub case: String,
+    pub status: Status,
     pub description: Option<String>,
     pub line: Option<u32>,
-    pub label: String,
+    pub label: Option<String>,
+    pub expected: Option<String>,
+    pub observed: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -63,11 +67,14 @@ pub enum Change {
     NoLongerExecuted,
     #[serde(rename = "no longer judged")]
     NoLongerJudged,
+    #[serde(rename = "expectation changed")]
+    ExpectationChanged,
     Fixed,
     #[serde(rename = "newly executed")]
     NewlyExecuted,
     Removed,
     Added,
+    Label,
     Version,
     Files,
 }
@@ -87,10 +94,20 @@ rows! {
         pub message: &'a str,
     }
 
+    pub struct CaseChange<'a> {
+        pub package: &'a str,
+        pub unit: &'a str,
+        pub case: &'a str,
+        pub change: Change,
+        pub old: Option<Status>,
+        pub new: Option<Status>,
+    }
+
     pub struct LabelChange<'a> {
         pub package: &'a str,
         pub unit: &'a str,
         pub case: &'a str,
+        pub change: Change,
         pub description: Option<&'a str>,
         pub line: Option<u32>,
         pub old: Option<&'a str>,
@@ -108,6 +125,7 @@ rows! {
 #[derive(Debug)]
 pub struct Comparison<'a> {
     pub units: Vec<UnitChange<'a>>,
+    pub cases: Vec<CaseChange<'a>>,
     pub labels: Vec<LabelChange<'a>>,
     pub packages: Vec<PackageChange<'a>>,
     pub environment: Vec<SessionChange>,
@@ -118,33 +136,48 @@ impl<'a> Comparison<'a> {
         let units = paired(&old.units, &new.units, Unit::key);
         let in_both = units.iter().filter(|pair| pair.old.and(pair.new).is_some());
         let in_both = HashSet::<_>::from_iter(in_both.map(|pair| pair.latest.key()));
-        let mut expectations = paired(&old.expectations, &new.expectations, Expectation::key);
-        expectations.retain(|pair| in_both.contains(&pair.latest.file()));
+        let mut cases = paired(&old.cases, &new.cases, Case::key);
+        cases.retain(|pair| in_both.contains(&pair.latest.file()));
+        let edited = cases.iter().filter(|pair| was_edited_away(pair));
+        let edited = HashSet::from_iter(edited.map(|pair| pair.latest.file()));
+        let batches = HashSet::from_iter(new.units.iter().map(|it| (&*it.package, it.r#type)));
+        let mut units =
+            Vec::from_iter(units.iter().filter_map(|it| unit_change(it, &edited, &batches)));
+        units.sort_by_key(|unit| unit.change);
+
+        let (expectations, tests): (Vec<_>, Vec<_>) =
+            cases.iter().partition(|pair| pair.latest.label.is_some());
+        let mut cases = Vec::from_iter(tests.into_iter().filter_map(case_change));
+        cases.sort_by_key(|case| case.change);
+        let labels = expectations.into_iter().filter_map(label_change).collect();
+
         let packages = paired(&old.packages, &new.packages, |one| &one.package);
         let packages = Vec::from_iter(packages.iter().filter_map(package_change));
-
-        let mut units = Vec::from_iter(units.iter().filter_map(unit_change));
-        units.sort_by_key(|unit| unit.change);
         let (was, is) = (&old.setting, &new.setting);
         let mut environment = was.session.all_changes(&is.session);
         environment.extend(SessionChange::of("finished", &was.finished, &is.finished));
-        let labels = expectations.iter().filter_map(label_change).collect();
-        Self { units, labels, packages, environment }
+        Self { units, cases, labels, packages, environment }
     }
 
-    /// `Qualified` if nothing got worse.
+    /// `Qualified` if nothing got worse, and no evidence has gone.
     pub fn outcome(&self) -> Outcome {
-        let of_unit = |unit: &UnitChange| match unit.change {
-            Change::NewlyFailing => Outcome::Failures,
-            Change::NoLongerExecuted | Change::NoLongerJudged => Outcome::Incomplete,
-            _ => Outcome::Qualified,
-        };
-        let of_label = |label: &LabelChange| match label.new {
-            Some("fail" | BAD) => Outcome::Failures,
-            _ => Outcome::Qualified,
-        };
-        let outcomes = self.units.iter().map(of_unit).chain(self.labels.iter().map(of_label));
-        outcomes.max().unwrap_or(Outcome::Qualified)
+        let units = self.units.iter().map(|it| outcome(it.change, it.old != Some(Status::Skip)));
+        let cases = self.cases.iter().map(|it| outcome(it.change, it.old != Some(Status::Skip)));
+        let labels = self.labels.iter().map(|it| match it.new {
+            Some(BAD) => Outcome::Failures,
+            _ => outcome(it.change, true),
+        });
+        units.chain(cases).chain(labels).max().unwrap_or(Outcome::Qualified)
+    }
+}
+
+fn outcome(change: Change, was_evidence: bool) -> Outcome {
+    use Change::*;
+    match change {
+        NewlyFailing => Outcome::Failures,
+        NoLongerExecuted | NoLongerJudged | ExpectationChanged => Outcome::Incomplete,
+        Removed if was_evidence => Outcome::Incomplete,
+        _ => Outcome::Qualified,
     }
 }
 
@@ -152,13 +185,13 @@ type UnitKey<'a> = (&'a str, Kind, &'a str);
 
 impl Unit {
     fn key(&self) -> UnitKey<'_> {
-        (&self.package, self.r#type, &self.unit)
+        (&self.package, self.r#type, self.unit.as_str())
     }
 }
 
-impl Expectation {
+impl Case {
     fn file(&self) -> UnitKey<'_> {
-        (&self.package, self.r#type, &self.unit)
+        (&self.package, self.r#type, self.unit.as_str())
     }
 
     /// The line is no part of it, since an edit further up moves that.
@@ -196,10 +229,9 @@ fn paired<'a, T, K: Eq + Hash>(
     pairs
 }
 
-fn unit_change<'a>(pair: &Pair<'a, Unit>) -> Option<UnitChange<'a>> {
+fn status_change(old: Option<Status>, new: Option<Status>) -> Option<Change> {
     use Status::{Fail, Harness, Pass, Skip};
-    let (old, new) = (pair.old.map(|it| it.status), pair.new.map(|it| it.status));
-    let change = match (old, new) {
+    Some(match (old, new) {
         (Some(Fail), Some(Fail)) => return None,
         (_, Some(Fail)) => Change::NewlyFailing,
         (Some(Pass | Fail), Some(Skip | Harness)) => Change::NoLongerExecuted,
@@ -209,16 +241,55 @@ fn unit_change<'a>(pair: &Pair<'a, Unit>) -> Option<UnitChange<'a>> {
         (_, None) => Change::Removed,
         (None, _) => Change::Added,
         _ => return None,
+    })
+}
+
+/// An unmet expectation that has gone, or is met because it asks for something else.
+fn was_edited_away(pair: &Pair<Case>) -> bool {
+    let was_unmet = |old: &&Case| old.label.is_some() && old.status == Status::Fail;
+    pair.old.filter(was_unmet).is_some_and(|old| {
+        pair.new.is_none_or(|new| {
+            // Long values are cut, so an edit may show only in that the outcome is as it was.
+            let is_edited = old.expected != new.expected || old.observed == new.observed;
+            new.status == Status::Pass && is_edited
+        })
+    })
+}
+
+/// `batches` are those of the new record.
+fn unit_change<'a>(
+    pair: &Pair<'a, Unit>,
+    edited: &HashSet<UnitKey>,
+    batches: &HashSet<(&str, Kind)>,
+) -> Option<UnitChange<'a>> {
+    let [old, new] = [pair.old, pair.new].map(|side| side.map(|it| it.status));
+    let key @ (package, r#type, unit) = pair.latest.key();
+    let change = match status_change(old, new)? {
+        Change::Fixed if edited.contains(&key) => Change::ExpectationChanged,
+        // Such a row exists only while there is trouble.
+        Change::Removed if pair.latest.unit.is_extra() && batches.contains(&(package, r#type)) => {
+            Change::Fixed
+        }
+        change => change,
     };
-    let (package, r#type, unit) = pair.latest.key();
     Some(UnitChange { package, r#type, unit, change, old, new, message: &pair.latest.message })
 }
 
-fn label_change<'a>(pair: &Pair<'a, Expectation>) -> Option<LabelChange<'a>> {
-    let [old, new] = [pair.old, pair.new].map(|side| side.map(|it| &*it.label));
+fn case_change<'a>(pair: &Pair<'a, Case>) -> Option<CaseChange<'a>> {
+    let [old, new] = [pair.old, pair.new].map(|side| side.map(|it| it.status));
+    let ((package, _, unit), case, _) = pair.latest.key();
+    Some(CaseChange { package, unit, case, change: status_change(old, new)?, old, new })
+}
+
+fn label_change<'a>(pair: &Pair<'a, Case>) -> Option<LabelChange<'a>> {
+    let [old, new] = [pair.old, pair.new].map(|side| side?.label.as_deref());
     let ((package, _, unit), case, description) = pair.latest.key();
-    let line = pair.latest.line;
-    (old != new).then_some(LabelChange { package, unit, case, description, line, old, new })
+    let change = match case_change(pair).map(|it| it.change) {
+        Some(Change::Fixed) if was_edited_away(pair) => Change::ExpectationChanged,
+        Some(change) => change,
+        None => (old != new).then_some(Change::Label)?,
+    };
+    Some(LabelChange { package, unit, case, change, description, line: pair.latest.line, old, new })
 }
 
 fn package_change<'a>(pair: &Pair<'a, Package>) -> Option<PackageChange<'a>> {

@@ -1,12 +1,29 @@
 //! What a record amounts to, and what another run may take from it. It touches nothing.
+//!
+//! ```text
+//! record -> survey -> deviations -+-> acceptance -> conclusion
+//!                  deviation log -+             \-> draft of the next log
+//! ```
 
 mod acceptance;
 pub mod compare;
 mod conclusion;
+mod deviation;
+mod draft;
+mod gap;
+mod log;
 pub mod merge;
+mod remedy;
 pub mod reuse;
+mod survey;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod wording;
 
-pub use acceptance::{LogEntry, State};
-pub use conclusion::{Assessment, Conclusion};
+pub use acceptance::{Ruling, State};
+pub use conclusion::{Assessment, Conclusion, FormerConclusion, Outcome};
+pub use deviation::Deviation;
+pub use log::{Log, LogEntry, TextRow, TextTable, is_header};
+pub use tally::BAD;
+pub use wording::plain;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::wording::{agreeing, counted, if_any};
-use crate::model::{Reason, Record, Status, Tables};
+use crate::model::{Reason, Record, Status, Tables, rows};
 
 /// The one label that has a meaning: wrong, and tolerated for now.
 pub const BAD: &str = "bad";
@@ -27,10 +27,12 @@ pub struct SkipCount {
     pub count: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct LabelCount {
-    pub label: String,
-    pub count: usize,
+rows! {
+    #[derive(Clone, PartialEq, Deserialize)]
+    pub struct LabelCount {
+        pub label: String,
+        pub count: usize,
+    }
 }
 
 impl Tally {
@@ -53,7 +55,7 @@ impl Tally {
 }
 
 /// Each distinct item with its count. Ties stay in the order in which they first came.
-fn most_frequent<T: Eq + std::hash::Hash>(
+pub fn most_frequent<T: Eq + std::hash::Hash>(
     items: impl Iterator<Item = T>,
 ) -> impl Iterator<Item = (T, usize)> {
     let mut seen = HashMap::new();

@@ -224,7 +224,7 @@ impl Shared {
                     let units = units.iter().map(|unit| unit.name.clone()).collect();
                     Entry::Listed {
                         batch,
-                        contents: Contents { units, suite, left_out: *left_out, has_driver },
+                        contents: Contents { units, suite, left_out: Some(*left_out), has_driver },
                     }
                 }
                 Err(verdict) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Shared;
+use super::Context;
 use crate::error::{Error, Result};
 use crate::model::{Entry, Reason, Record, Verdict, difference, is_log_path};
 use crate::process::{Flow, TICK};
@@ -56,13 +56,14 @@ pub struct Receipt {
 
 impl Dispatch {
     /// Offers each unfinished package, and waits for the answers. Returns whether all got finished.
-    pub fn conduct(&self, run: &Shared) -> Flow<bool> {
-        let unsent = run.or_fail(read_record(&run.dir).and_then(|record| assignments(&record)))?;
+    pub fn conduct(&self, run: &Context) -> Flow<bool> {
+        let unsent =
+            run.control.or_fail(read_record(&run.dir).and_then(|record| assignments(&record)))?;
         let awaited = unsent.iter().map(|one| one.package.clone()).collect();
         *self.0.lock() = Desk { unsent, awaited, has_shortfall: false };
         // R may fork its workers, and a fork must not inherit a thread that is parked.
         while !self.0.lock().awaited.is_empty() {
-            run.go_on()?;
+            run.control.go_on()?;
             std::thread::sleep(TICK);
         }
         Ok(!self.0.lock().has_shortfall)
@@ -73,9 +74,9 @@ impl Dispatch {
         std::mem::take(&mut self.0.lock().unsent)
     }
 
-    pub fn answer(&self, run: &Shared, package: &str, reply: &Reply) -> Flow<Receipt> {
+    pub fn answer(&self, run: &Context, package: &str, reply: &Reply) -> Flow<Receipt> {
         let unknown = || Error::Internal(format!("{package} is not part of the run."));
-        let place = run.or_fail(run.request.find_package(package).ok_or_else(unknown))?;
+        let place = run.control.or_fail(run.request.find_package(package).ok_or_else(unknown))?;
         let shortfall = match reply {
             Reply::Results { host, shipment } => match renumbered(run, place, shipment) {
                 Ok(shipment) => take_in(run, host, shipment)?,
@@ -86,7 +87,7 @@ impl Dispatch {
         };
         if let Some(verdict) = &shortfall {
             for batch in run.request.batches_of(place) {
-                run.append(Entry::Undelivered { batch, verdict: verdict.clone() })?;
+                run.recorder.append(Entry::Undelivered { batch, verdict: verdict.clone() })?;
             }
         }
         let mut desk = self.0.lock();
@@ -107,20 +108,22 @@ fn refused(host: &str, differences: &str) -> Verdict {
 }
 
 /// Records a worker's results, unless they are refused. Returns why any unit is left unfinished.
-fn take_in(run: &Shared, host: &str, shipment: Shipment) -> Flow<Option<Verdict>> {
+fn take_in(run: &Context, host: &str, shipment: Shipment) -> Flow<Option<Verdict>> {
     let differences = differences(run, &shipment.entries);
     if !differences.is_empty() {
         return Ok(Some(refused(host, &Error::Changed(differences).to_string())));
     }
     for (log, text) in &shipment.logs {
-        run.or_fail(logs::put_log(&run.dir, log, text.as_bytes()))?;
+        run.control.or_fail(logs::put_log(&run.dir, log, text.as_bytes()))?;
     }
     let mut is_finished = false;
     for entry in shipment.entries {
         match entry {
-            Entry::Identified { dependency, .. } => run.record_identity(&dependency)?,
+            Entry::Identified { dependency, .. } => {
+                run.dependencies.record_identity(&dependency)?
+            }
             Entry::Closed { interrupted, .. } => is_finished = !interrupted,
-            other => run.append(other)?,
+            other => run.recorder.append(other)?,
         }
     }
     let stopped = format!("The worker on {host} was stopped before this had a verdict.");
@@ -143,7 +146,7 @@ fn assignments(record: &Record) -> Result<Vec<Assignment>> {
 }
 
 /// A worker's results, with this run's numbers for their batches.
-fn renumbered(run: &Shared, place: usize, results: &str) -> Result<Shipment> {
+fn renumbered(run: &Context, place: usize, results: &str) -> Result<Shipment> {
     let package = &run.request.packages[place].name;
     let stray =
         || Error::Internal(format!("the results that came back are not those of {package}."));
@@ -160,10 +163,14 @@ fn renumbered(run: &Shared, place: usize, results: &str) -> Result<Shipment> {
 }
 
 /// The worker has checked what the assignment named. This covers what its units went on to load.
-fn differences(run: &Shared, entries: &[Entry]) -> Vec<String> {
+fn differences(run: &Context, entries: &[Entry]) -> Vec<String> {
     let differing = entries.iter().filter_map(|entry| {
         let Entry::Identified { dependency, identity } = entry else { return None };
-        difference(dependency, run.inventory.identify(dependency).as_ref(), identity.as_ref())
+        difference(
+            dependency,
+            run.dependencies.inventory.identify(dependency).as_ref(),
+            identity.as_ref(),
+        )
     });
     differing.collect()
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Shared;
+use super::Context;
 use super::job::Job;
 use crate::error::AtPath;
 use crate::library::sources::INSTALLED_FOLDERS;
@@ -22,7 +22,7 @@ const LEAST_TIME_FOR_OWN_WORK: f64 = 120.0;
 const TIME_TO_EXIT: f64 = 10.0;
 
 pub struct Executor<'a> {
-    run: &'a Shared,
+    run: &'a Context,
     slot: usize,
     job: Job<'a>,
     /// Kept from one piece of our own work to the next.
@@ -46,18 +46,18 @@ struct Kept<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
+    pub fn new(run: &'a Context, template: &'a Template, slot: usize) -> Self {
         Self { run, slot, job: Job::new(run, template, slot), helper: None }
     }
 
     pub fn work(mut self) -> Flow<()> {
-        while let Some(task) = self.run.take(self.slot) {
+        while let Some(task) = self.run.tasks.take(self.slot) {
             match task {
                 Task::List(batch) => self.list(batch)?,
                 Task::Lane(batch, lane, listing) => {
                     self.helper = None;
                     self.run_lane(batch, lane, &listing)?;
-                    self.run.with_batch(batch, |state, _| state.close(lane))?;
+                    self.run.tasks.with_batch(batch, |state, _| state.close(lane))?;
                     self.job.end_lane();
                 }
             }
@@ -68,19 +68,21 @@ impl<'a> Executor<'a> {
     fn list(&mut self, batch: BatchId) -> Flow<()> {
         let answer = self.ask_helper(&format!("list {batch}"))?;
         let (package, _) = self.run.request.batch(batch);
-        let imports = self.run.inventory.count_imports(&package.name);
+        let imports = self.run.dependencies.inventory.count_imports(&package.name);
         let listing = answer.listing.map(|listing| Listing { imports, ..listing });
         let listing = listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
         let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
         let suite = origin.map(|origin| suite(package, origin));
         let absent = listing.iter().flat_map(|listing| listing.absent_suggests.clone());
-        self.run.record_uses(batch, absent.map(Dependency::Package).collect())?;
-        self.run.listed(batch, listing, suite)
+        self.run.dependencies.record_uses(batch, absent.map(Dependency::Package).collect())?;
+        self.run.tasks.listed(batch, listing, suite)
     }
 
     fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
         let mut kept: Option<Kept> = None;
-        while let Some(step) = self.run.with_batch(batch, |state, now| state.next(lane, now))? {
+        while let Some(step) =
+            self.run.tasks.with_batch(batch, |state, now| state.next(lane, now))?
+        {
             let turn = Turn { batch, lane, step };
             let unit = &listing.units[step.unit];
             let code = unit.code().expect("only code is scheduled");
@@ -109,7 +111,7 @@ impl<'a> Executor<'a> {
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
-            self.run.with_batch(batch, |state, _| state.finished(lane, outcome))?;
+            self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             if survived {
                 kept = Some(Kept { child, code, turn, had_failure });
             } else {
@@ -136,7 +138,7 @@ impl<'a> Executor<'a> {
         if verdict.status() == Status::Fail && !had_failure || verdict.reason == Reason::Timeout {
             let attempt = Some(self.file_extra(turn, &UnitId::Driver, &verdict, cases, &answer)?);
             let row = Row { batch: turn.batch, unit: UnitId::Driver, verdict, attempt };
-            self.run.record_row(row)?;
+            self.run.recorder.append_row(row)?;
         }
         self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
     }
@@ -149,7 +151,7 @@ impl<'a> Executor<'a> {
         let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
         self.record_uses(batch, &answer)?;
         if answer.seen.ending == Ending::Reported && answer.seen.account.error.is_none() {
-            self.run.with_batch(batch, |state, _| {
+            self.run.tasks.with_batch(batch, |state, _| {
                 state.started_up(answer.elapsed);
                 state.is_attachable |= with_package;
             })?;
@@ -157,7 +159,7 @@ impl<'a> Executor<'a> {
         }
         let verdict = judge::failed_attach(&answer.seen);
         self.file_extra(turn, &UnitId::Load, &verdict, Vec::new(), &answer)?;
-        self.run.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
+        self.run.tasks.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
     }
 
@@ -169,12 +171,12 @@ impl<'a> Executor<'a> {
         let Step { unit, attempt, .. } = turn.step;
         let answer = ask(child, &format!("run {unit} {attempt}"), |elapsed| {
             if let Some(is_asleep) = activity.was_asleep() {
-                self.run.set_asleep(self.slot, is_asleep);
+                self.run.tasks.set_asleep(self.slot, is_asleep);
             }
             let limit = self.run.request.limits.unit_timeout;
             Ok(self.budget_expired(turn)?.or(exceeded(limit, elapsed, "the unit's time limit")))
         });
-        self.run.set_asleep(self.slot, false);
+        self.run.tasks.set_asleep(self.slot, false);
         answer.and_then(|answer| self.record_uses(turn.batch, &answer).map(|()| answer))
     }
 
@@ -182,15 +184,16 @@ impl<'a> Executor<'a> {
         let packages = answer.seen.account.used.iter().cloned().map(Dependency::Package);
         // What a unit compiled for itself is gone with the scratch folder.
         let lasts = |file: &&PathBuf| {
-            !self.run.inventory.is_in_a_package(file) && !file.starts_with(&self.run.launch.scratch)
+            !self.run.dependencies.inventory.is_in_a_package(file)
+                && !file.starts_with(&self.run.launch.scratch)
         };
         let libraries = answer.libraries.iter().filter(lasts).cloned().map(Dependency::Library);
-        self.run.record_uses(batch, packages.chain(libraries).collect())
+        self.run.dependencies.record_uses(batch, packages.chain(libraries).collect())
     }
 
     /// If a unit was to attach the package itself and did not, we try it in another process.
     fn is_attachable(&mut self, turn: Turn, answer: &Answer) -> Flow<bool> {
-        let is_known = self.run.with_batch(turn.batch, |state, _| {
+        let is_known = self.run.tasks.with_batch(turn.batch, |state, _| {
             state.is_attachable |= answer.seen.account.package_attached;
             state.is_attachable
         })?;
@@ -208,7 +211,7 @@ impl<'a> Executor<'a> {
             return Ok(verdict);
         }
         let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
-        self.run.or_fail(std::fs::write(&file, output).writing(&file))?;
+        self.run.control.or_fail(std::fs::write(&file, output).writing(&file))?;
         let Turn { batch, step, .. } = turn;
         let answer = self.ask_helper(&format!("compare {batch} {} {}", step.unit, self.slot))?;
         log.push_str(&answer.log);
@@ -222,7 +225,7 @@ impl<'a> Executor<'a> {
             ask(&mut helper, command, self.within(limit, "the time for valpack's own work"))?;
         match answer.seen.ending {
             Ending::Reported => self.helper = Some(helper),
-            _ => self.run.or_fail(self.job.check_disk())?,
+            _ => self.run.control.or_fail(self.job.check_disk())?,
         }
         Ok(answer)
     }
@@ -234,11 +237,11 @@ impl<'a> Executor<'a> {
     }
 
     fn within(&self, limit: Option<f64>, name: &str) -> impl Fn(Duration) -> Flow<Option<String>> {
-        move |elapsed| self.run.go_on().map(|()| exceeded(limit, elapsed, name))
+        move |elapsed| self.run.control.go_on().map(|()| exceeded(limit, elapsed, name))
     }
 
     fn budget_expired(&self, turn: Turn) -> Flow<Option<String>> {
-        self.run.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
+        self.run.tasks.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
     }
 
     /// Files an attempt of a row that is not a unit, and returns its number.
@@ -250,7 +253,8 @@ impl<'a> Executor<'a> {
         cases: Vec<Case>,
         answer: &Answer,
     ) -> Flow<u32> {
-        let attempt = self.run.with_batch(turn.batch, |state, _| state.count_extra_attempt())?;
+        let attempt =
+            self.run.tasks.with_batch(turn.batch, |state, _| state.count_extra_attempt())?;
         let turn = Turn { step: Step { attempt, ..turn.step }, ..turn };
         self.file(turn, row, verdict, cases, answer).map(|()| attempt)
     }
@@ -264,13 +268,13 @@ impl<'a> Executor<'a> {
         answer: &Answer,
     ) -> Flow<()> {
         if verdict.status() == Status::Fail || verdict.reason == Reason::Internal {
-            self.run.or_fail(self.job.check_disk())?;
+            self.run.control.or_fail(self.job.check_disk())?;
         }
         let (package, kind) = self.run.request.batch(batch);
         // The index keeps apart names that differ only in case or in odd characters.
         let stem = format!("{}.{}-{unit}", step.unit + 1, step.attempt);
         let folder = format!("{}/{kind}", package.name);
-        self.run.append(Entry::Attempt(Attempt {
+        self.run.recorder.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.clone(),
             number: step.attempt,
@@ -280,7 +284,12 @@ impl<'a> Executor<'a> {
             started: answer.started,
             elapsed: host::seconds(answer.elapsed),
             warnings: answer.seen.account.warnings,
-            log: self.run.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &answer.log))?,
+            log: self.run.control.or_fail(logs::write_log(
+                &self.run.dir,
+                &folder,
+                &stem,
+                &answer.log,
+            ))?,
             cases,
         }))
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::Shared;
+use super::Context;
 use crate::error::{AtPath, Error, Result};
 use crate::process::{Child, Flow, Home, Purpose, Template};
 
@@ -11,7 +11,7 @@ use crate::process::{Child, Flow, Home, Purpose, Template};
 const LEAST_FREE_BYTES: u128 = 1024 * 1024;
 
 pub struct Job<'a> {
-    run: &'a Shared,
+    run: &'a Context,
     template: &'a Template,
     folder: PathBuf,
     spawned: u64,
@@ -19,7 +19,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
+    pub fn new(run: &'a Context, template: &'a Template, slot: usize) -> Self {
         let folder = run.launch.scratch.join(format!("job-{slot}"));
         Self { run, template, folder, spawned: 0, lanes_run: 0 }
     }
@@ -33,7 +33,7 @@ impl<'a> Job<'a> {
     /// A child for the package's code, in the working folder of the present lane.
     pub fn runner(&mut self) -> Flow<Child> {
         let home = self.new_home(Purpose::Running)?;
-        match self.template.fork(&home, || self.run.needs_children())? {
+        match self.template.fork(&home, || self.run.tasks.needs_children())? {
             Some((warden, lifeline)) => Ok(Child::under(warden, lifeline, home)),
             None => self.or_fail(Child::spawn(&self.run.launch, Purpose::Running, home)),
         }
@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
     }
 
     fn or_fail<T>(&self, result: io::Result<T>) -> Flow<T> {
-        self.run.or_fail(result.map_err(|source| match source.kind() {
+        self.run.control.or_fail(result.map_err(|source| match source.kind() {
             io::ErrorKind::StorageFull => Error::Write { path: self.folder.clone(), source },
             _ => Error::Internal(format!("cannot start a child process: {source}.")),
         }))

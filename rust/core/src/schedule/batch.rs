@@ -9,8 +9,8 @@ use super::progress::{Finding, Progress, Runnable};
 use crate::judge;
 use crate::model::{BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, UnitId, Verdict};
 
-/// Replays may run each unit this many times on average, which keeps their cost linear.
-const REPLAYS_PER_UNIT: usize = 6;
+/// Reruns may run each unit this many times on average, which keeps their cost linear.
+const RERUNS_PER_UNIT: usize = 6;
 
 /// Loading a package takes about as long as running so many bytes of code.
 const BYTES_PER_IMPORT: u64 = 4000;
@@ -42,7 +42,7 @@ pub struct Batch {
     backlog: VecDeque<usize>,
     retries: VecDeque<usize>,
     suspects: usize,
-    replay_allowance: usize,
+    rerun_allowance: usize,
     lanes: BTreeMap<LaneId, Lane>,
     spent: [Duration; 2],
     /// How long it took to get a process ready, once that has worked.
@@ -83,7 +83,7 @@ impl Batch {
                 batch.rows.push(Row { batch: id, unit: unit.name.clone(), verdict, attempt: None });
             }
         }
-        batch.replay_allowance = REPLAYS_PER_UNIT * batch.units.len().max(20);
+        batch.rerun_allowance = RERUNS_PER_UNIT * batch.units.len().max(20);
         batch
     }
 
@@ -126,7 +126,7 @@ impl Batch {
         let lane = if !has_room || !self.backlog.is_empty() {
             return false;
         } else if self.suspects > 0 {
-            Lane::new(Purpose::Replay, VecDeque::new(), now)
+            Lane::new(Purpose::Rerun, VecDeque::new(), now)
         } else if let Some(unit) = self.retries.pop_front() {
             Lane::new(Purpose::Alone, [unit].into(), now)
         } else {
@@ -159,7 +159,7 @@ impl Batch {
     pub fn next(&mut self, id: LaneId, now: Duration) -> Option<Step> {
         self.charge(now);
         if self.lane(id).todo.is_empty() {
-            self.plan_replay(id);
+            self.plan_rerun(id);
         }
         if let Some(limit) = self.expired(id, now) {
             self.abandon_lane(id, &format!("{limit} had run out."));
@@ -171,12 +171,12 @@ impl Batch {
             .is_some_and(|from| self.units[from..unit].iter().all(|skipped| skipped.fatal));
         let role = match lane.purpose {
             Purpose::Alone => Role::Alone,
-            Purpose::Replay if !self.units[unit].progress.is_suspect() => Role::Predecessor,
+            Purpose::Rerun if !self.units[unit].progress.is_suspect() => Role::Predecessor,
             Purpose::First if !in_order => Role::OutOfOrder,
-            Purpose::First | Purpose::Replay => Role::InOrder,
+            Purpose::First | Purpose::Rerun => Role::InOrder,
         };
         let lane = self.lane(id);
-        lane.in_order_to = (in_order || lane.purpose == Purpose::Replay).then_some(unit + 1);
+        lane.in_order_to = (in_order || lane.purpose == Purpose::Rerun).then_some(unit + 1);
         lane.running = Some(Running { unit, role, since: now });
         let Runnable { index, attempts, .. } = self.units[unit];
         Some(Step { unit: index, role, attempt: attempts + 1 })
@@ -218,7 +218,7 @@ impl Batch {
             match purpose {
                 Purpose::First => self.backlog.extend(todo),
                 Purpose::Alone => self.retries.extend(todo),
-                Purpose::Replay => {}
+                Purpose::Rerun => {}
             }
             self.backlog.make_contiguous().sort_unstable();
         } else if verdict.reason == Reason::LoadError && !self.is_attachable {
@@ -248,7 +248,7 @@ impl Batch {
         state.fatal = lost_process || endless;
         if lost_process && lane.remembered > 0 {
             lane.in_order_to = None;
-            if lane.purpose == Purpose::Replay {
+            if lane.purpose == Purpose::Rerun {
                 lane.todo.clear();
             }
         }
@@ -260,13 +260,12 @@ impl Batch {
     }
 
     /// Lets a lane that is still in order go on through the suspects ahead of it.
-    fn plan_replay(&mut self, id: LaneId) {
+    fn plan_rerun(&mut self, id: LaneId) {
         let lane = &self.lanes[&id];
-        let is_replay =
-            |(&other, lane): (&LaneId, &Lane)| other != id && lane.purpose == Purpose::Replay;
+        let is_rerun =
+            |(&other, lane): (&LaneId, &Lane)| other != id && lane.purpose == Purpose::Rerun;
         let Some(from) = lane.in_order_to else { return };
-        if self.suspects == 0 || lane.purpose == Purpose::Alone || self.lanes.iter().any(is_replay)
-        {
+        if self.suspects == 0 || lane.purpose == Purpose::Alone || self.lanes.iter().any(is_rerun) {
             return;
         }
         let tried =
@@ -277,18 +276,18 @@ impl Batch {
         let Some(&last) = survivable.or(suspects.first()) else { return };
         let todo: VecDeque<_> = (from..last).filter(|&at| !self.units[at].fatal).collect();
 
-        if let Some(left) = self.replay_allowance.checked_sub(todo.len()) {
-            self.replay_allowance = left;
+        if let Some(left) = self.rerun_allowance.checked_sub(todo.len()) {
+            self.rerun_allowance = left;
             let lane = self.lane(id);
-            (lane.purpose, lane.todo) = (Purpose::Replay, todo);
+            (lane.purpose, lane.todo) = (Purpose::Rerun, todo);
             lane.todo.push_back(last);
         } else {
-            suspects.into_iter().for_each(|unit| self.give_up_replaying(unit));
+            suspects.into_iter().for_each(|unit| self.give_up_rerunning(unit));
         }
     }
 
     /// So many units end R that we stop restarting for each. Those are judged by a run alone.
-    fn give_up_replaying(&mut self, unit: usize) {
+    fn give_up_rerunning(&mut self, unit: usize) {
         let fatal = self.units[unit].fatal;
         self.advance(unit, |progress| match progress.clone() {
             Progress::Suspect { failure, .. } if fatal => {
@@ -303,7 +302,7 @@ impl Batch {
         let (todo, purpose) = (std::mem::take(&mut lane.todo), lane.purpose);
         lane.in_order_to = None;
         for unit in todo {
-            if purpose != Purpose::Replay || self.units[unit].progress.is_suspect() {
+            if purpose != Purpose::Rerun || self.units[unit].progress.is_suspect() {
                 self.advance(unit, |progress| progress.abandon(why));
             }
         }

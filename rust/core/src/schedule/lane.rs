@@ -12,7 +12,7 @@ pub enum Purpose {
     /// Gives units their first run.
     First,
     /// Runs units that failed out of order once more, after their predecessors.
-    Replay,
+    Rerun,
     /// Runs one failed unit alone.
     Alone,
 }

@@ -1,0 +1,46 @@
+//! What the threads of a run have in common.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::control::Control;
+use super::dependencies::Dependencies;
+use super::recorder::Recorder;
+use super::tasks::Tasks;
+use crate::model::{Record, Request};
+use crate::process::Launch;
+use crate::store::Journal;
+
+/// Each part has a lock of its own, and calls only the parts below it.
+pub struct Context {
+    pub request: Request,
+    pub launch: Launch,
+    pub dir: PathBuf,
+    pub tasks: Tasks,
+    pub dependencies: Dependencies,
+    pub recorder: Arc<Recorder>,
+    pub control: Arc<Control>,
+}
+
+impl Context {
+    pub fn new(dir: &Path, request: Request, launch: Launch, journal: Journal) -> Self {
+        let control = Arc::new(Control::default());
+        let recorder = Arc::new(Recorder::new(journal, control.clone()));
+        Self {
+            tasks: Tasks::new(&request, launch.jobs, recorder.clone(), control.clone()),
+            dependencies: Dependencies::new(&request, recorder.clone()),
+            dir: dir.into(),
+            request,
+            launch,
+            recorder,
+            control,
+        }
+    }
+
+    /// Takes up a run where its journal ends.
+    pub fn continue_from(&self, record: &Record) {
+        self.recorder.continue_from(record);
+        self.dependencies.continue_from(record);
+        self.tasks.continue_from(record);
+    }
+}

@@ -82,6 +82,29 @@ fn rs_machine_changes(then: Robj, now: Robj, is_for_another_host: bool) -> List 
     })
 }
 
+#[extendr]
+fn rs_choose_variables(set: Robj, passed: Robj) -> List {
+    answer(|| {
+        let (set, passed): (Option<_>, Vec<String>) = (from_r(&set)?, from_r(&passed)?);
+        to_r(&valpack_core::choose_variables(set.unwrap_or_default(), &passed)?)
+    })
+}
+
+#[extendr]
+fn rs_best_protection(warden: Robj, scratch: Robj, network: bool) -> List {
+    answer(|| to_r(&valpack_core::best_protection(&path(&warden)?, &path(&scratch)?, network)?))
+}
+
+#[extendr]
+fn rs_allows_programs(folder: Robj) -> List {
+    answer(|| to_r(&valpack_core::allows_programs(&path(&folder)?)))
+}
+
+#[extendr]
+fn rs_is_resumable(dir: Robj) -> List {
+    answer(|| to_r(&read_record(&path(&dir)?)?.is_resumable()))
+}
+
 extendr_module! {
     mod run;
     fn rs_run_start;
@@ -92,4 +115,8 @@ extendr_module! {
     fn rs_evidence_types;
     fn rs_reuse_obstacles;
     fn rs_machine_changes;
+    fn rs_choose_variables;
+    fn rs_best_protection;
+    fn rs_allows_programs;
+    fn rs_is_resumable;
 }

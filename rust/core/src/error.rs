@@ -32,11 +32,27 @@ pub enum Error {
     InTheWay(PathBuf),
     #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
     Tampered { path: PathBuf, problems: Vec<String> },
+    #[error("{0}.")]
+    Argument(String),
+    #[error("`network = FALSE` needs Linux namespaces, and this system does not offer them.")]
+    NoNamespaces,
+    #[error(
+        "Cannot start a process: {0}. Lower `jobs`, or raise the limit on processes (ulimit -u) or on memory (ulimit -v)."
+    )]
+    Limit(io::Error),
     #[error("valpack itself failed: {0}")]
     Internal(String),
 }
 
 impl Error {
+    /// A thread or a child process could not be started.
+    pub fn no_process(source: io::Error) -> Self {
+        match source.kind() {
+            io::ErrorKind::WouldBlock | io::ErrorKind::OutOfMemory => Self::Limit(source),
+            _ => Self::Internal(format!("cannot start a child process: {source}.")),
+        }
+    }
+
     /// A short name for programs. R makes it a condition class.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -53,6 +69,9 @@ impl Error {
             Self::Damaged { .. } => "damaged",
             Self::NewerFormat { .. } => "format",
             Self::Archive { .. } => "source",
+            Self::Argument(_) => "argument",
+            Self::Limit(_) => "limit",
+            Self::NoNamespaces => "protection",
             Self::Internal(_) => "internal",
         }
     }

@@ -28,6 +28,7 @@ pub use error::{Error, Result};
 pub use library::sources::{source_digest, unpack_tests};
 pub use model::{Kind, MASK, Machine, Record, SessionChange, Tables};
 pub use parallel::cores;
+pub use process::{best_protection, choose_variables};
 pub use qualify::reuse::obstacles as reuse_obstacles;
 pub use run::Run;
 pub use shell::parse_command_line;
@@ -36,6 +37,7 @@ pub use store::read_record;
 pub use store::runs::{inspect_run, remove_run};
 pub use store::shipment::{pack_results, unpack_assignment};
 pub use trace::Trace;
+pub use valpack_confine::allows_programs;
 
 /// Property tests use one fixed seed, so that a failure recurs.
 #[cfg(test)]

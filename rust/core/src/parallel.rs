@@ -17,13 +17,18 @@ pub fn cores() -> usize {
 pub fn map<T: Sync, U: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> U + Sync) -> Vec<U> {
     let next = AtomicUsize::new(0);
     let share = || {
-        leave_signals_to_r();
         let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         Vec::from_iter(indexes.map_while(|index| Some((index, work(items.get(index)?)))))
     };
     let mut results: Vec<_> = std::thread::scope(|scope| {
-        let threads = Vec::from_iter((0..jobs.min(items.len())).map(|_| scope.spawn(share)));
-        let shares = threads.into_iter().map(|thread| thread.join());
+        let help = move || {
+            leave_signals_to_r();
+            share()
+        };
+        // This thread works too, so a limit on processes only makes it slower.
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, help).ok();
+        let threads = Vec::from_iter((1..jobs.min(items.len())).map_while(spawn));
+        let shares = [Ok(share())].into_iter().chain(threads.into_iter().map(|it| it.join()));
         shares
             .flat_map(|share| share.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect()

@@ -10,7 +10,7 @@
 
 use std::ffi::{CStr, OsStr, c_char, c_int};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
@@ -24,6 +24,7 @@ use nix::sys::prctl;
 use nix::sys::signal::Signal;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{ForkResult, fork, setsid};
+use valpack_confine::{Setup, enter};
 
 /// For R's `.C()`. The paths are the warden's program, the script that R is reading, and the home
 /// of the new child. `pid` becomes the warden's in the template, 0 in the child, or -1 on failure.
@@ -65,12 +66,18 @@ fn split_from_warden(warden: &Path, lifeline: UnixStream, script: RawFd) -> io::
     replace(script, &File::open("script.R")?)?;
     setsid()?;
     prctl::set_child_subreaper(true)?;
+    let (wardens_end, mut link) = UnixStream::pair()?;
     // SAFETY: a fork has one thread.
     if let ForkResult::Parent { child } = unsafe { fork() }? {
-        let adopt = ["--adopt", &child.to_string()];
-        return Err(Command::new(warden).args(adopt).stdin(OwnedFd::from(lifeline)).exec());
+        let mut command = Command::new(warden);
+        command.args(["--adopt", &child.to_string()]);
+        return Err(command
+            .stdin(OwnedFd::from(lifeline))
+            .stdout(OwnedFd::from(wardens_end))
+            .exec());
     }
     setsid()?;
+    enter(&Setup::read()?, &link).inspect_err(|error| drop(write!(link, "{error}")))?;
     Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
 }
 

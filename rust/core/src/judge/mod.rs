@@ -3,12 +3,14 @@
 mod cases;
 mod cause;
 mod guards;
+mod hindrance;
 #[cfg(test)]
 mod tests;
 
 use nix::sys::signal::Signal;
 
 use self::guards::reached_end;
+pub use self::hindrance::Hindrance;
 use crate::model::{Case, Code, Content, Ending, Observation, Reason, Status, Verdict};
 
 /// The verdict of one attempt at a unit, and those of the tests in it. `absent` holds the absent

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::surroundings::{Surroundings, version};
 use crate::model::{Dependency, Identity, Request, closure};
 use crate::{digest, parallel};
 
 /// This machine as it is now. Everything is hashed once.
 pub struct Inventory {
+    pub surroundings: Surroundings,
     requested: BTreeMap<String, PathBuf>,
     libraries: Vec<PathBuf>,
     sightings: Mutex<BTreeMap<Dependency, Arc<OnceLock<Option<Sighting>>>>>,
@@ -28,7 +29,12 @@ impl Inventory {
     pub fn new(request: &Request) -> Self {
         let requested = request.packages.iter().map(|one| (one.name.clone(), one.path.clone()));
         let (libraries, sightings) = (request.libraries.clone(), Mutex::default());
-        Self { requested: requested.collect(), libraries, sightings }
+        Self {
+            requested: requested.collect(),
+            libraries,
+            sightings,
+            surroundings: Surroundings::default(),
+        }
     }
 
     pub fn requires(&self, dependency: &Dependency) -> Vec<String> {
@@ -40,7 +46,7 @@ impl Inventory {
         let sighting = self.sightings.lock().entry(dependency.clone()).or_default().clone();
         let sighting = sighting.get_or_init(|| {
             let path = self.locate(dependency)?;
-            let (stamp, sha256) = (stamp(&path), fingerprint(&path));
+            let (stamp, sha256) = (stamp(&path), self.fingerprint(&path));
             Some(Sighting { stamp, identity: Identity { sha256, ..describe(path) } })
         });
         sighting.as_ref().map(|sighting| sighting.identity.clone())
@@ -51,7 +57,7 @@ impl Inventory {
         let requires = |one: &Dependency| self.identify(one).unwrap_or_default().requires;
         let all = closure([Dependency::Package(package.into())], requires);
         let imports = all.iter().filter_map(|one| self.identify(one));
-        imports.filter(|one| one.origin.as_deref() != Some("base")).count().saturating_sub(1)
+        imports.filter(|one| !one.is_part_of_r()).count().saturating_sub(1)
     }
 
     /// The packages that are no longer as they were identified. Only suspects are hashed again.
@@ -61,7 +67,7 @@ impl Inventory {
             let Dependency::Package(name) = dependency else { return None };
             let is_same = match (self.locate(dependency), then.get()?) {
                 (Some(path), Some(then)) if path == then.identity.path => {
-                    stamp(&path) == then.stamp || fingerprint(&path) == then.identity.sha256
+                    stamp(&path) == then.stamp || self.fingerprint(&path) == then.identity.sha256
                 }
                 (now, then) => now.is_none() && then.is_none(),
             };
@@ -75,6 +81,22 @@ impl Inventory {
         self.libraries.iter().any(|library| file.starts_with(library))
     }
 
+    /// The name of the package in whose folder a path is, and the rest of the path.
+    pub fn package_at<'a>(&self, path: &'a Path) -> Option<(&'a str, &'a Path)> {
+        let inside = self.libraries.iter().filter_map(|library| path.strip_prefix(library).ok());
+        // One library may be inside another.
+        let mut parts = inside.min_by_key(|rest| rest.as_os_str().len())?.iter();
+        Some((parts.next()?.to_str()?, parts.as_path()))
+    }
+
+    fn fingerprint(&self, path: &Path) -> String {
+        if path.is_dir() {
+            digest::of_folders(path, &[""])
+        } else {
+            self.surroundings.hash(path).unwrap_or_default()
+        }
+    }
+
     fn locate(&self, dependency: &Dependency) -> Option<PathBuf> {
         match dependency {
             Dependency::Library(path) => path.is_file().then(|| path.clone()),
@@ -86,21 +108,10 @@ impl Inventory {
     }
 }
 
-fn fingerprint(path: &Path) -> String {
-    if path.is_dir() {
-        digest::of_folders(path, &[""])
-    } else {
-        digest::of_file(path).unwrap_or_default()
-    }
-}
-
-/// Changes whenever a file does, since no program can set a file's change time.
-fn stamp(path: &Path) -> String {
-    let line = |file: &PathBuf| {
-        let facts =
-            fs::metadata(file).ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
-        format!("{file:?}{facts:?}")
-    };
+/// Changes whenever one of the files does.
+pub(super) fn stamp(path: &Path) -> String {
+    let line =
+        |file: &PathBuf| format!("{file:?}{:?}", fs::metadata(file).ok().as_ref().map(version));
     digest::of_bytes(digest::files_in(path, &[""]).iter().map(line).collect::<String>())
 }
 

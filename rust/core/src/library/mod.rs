@@ -1,6 +1,8 @@
 //! What is installed or supplied on this machine, and its fingerprints.
 
 mod inventory;
+pub mod snapshot;
 pub mod sources;
+mod surroundings;
 
 pub use inventory::Inventory;

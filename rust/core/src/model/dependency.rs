@@ -26,6 +26,12 @@ pub struct Identity {
     pub requires: Vec<String>,
 }
 
+impl Identity {
+    pub fn is_part_of_r(&self) -> bool {
+        self.origin.as_deref() == Some("base")
+    }
+}
+
 /// `None` says that something was looked for and is not there.
 pub type Identities = BTreeMap<Dependency, Option<Identity>>;
 

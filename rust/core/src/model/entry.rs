@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BatchId, Case, Dependency, Identity, Input, Origin, Request, UnitId, Verdict};
+use super::{
+    BatchId, Case, Dependency, Expectation, Identity, Input, Origin, Request, UnitId, Verdict,
+};
 
 pub const JOURNAL: &str = "journal.jsonl";
 pub const LOGS: &str = "logs";
@@ -82,6 +84,28 @@ pub enum Entry {
 }
 
 impl Entry {
+    /// All the text in it that a package's code had a hand in.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Row { row: Row { verdict, .. }, .. } | Self::Undelivered { verdict, .. } => {
+                vec![&mut verdict.message]
+            }
+            Self::Attempt(Attempt { verdict, cases, .. }) => {
+                let mut texts = vec![&mut verdict.message];
+                for Case { name, verdict, expectation, .. } in cases {
+                    texts.extend([name, &mut verdict.message]);
+                    if let Some(Expectation { label, description, expected, observed, .. }) =
+                        expectation
+                    {
+                        texts.extend([label, expected, observed].into_iter().chain(description));
+                    }
+                }
+                texts
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn batch_mut(&mut self) -> Option<&mut BatchId> {
         match self {
             Self::Uses { batch, .. }

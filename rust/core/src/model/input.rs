@@ -1,6 +1,6 @@
 //! What a batch read of the world outside its packages. Reuse needs all of it to be as it was.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,4 +26,16 @@ pub struct Input {
     pub of: Subject,
     /// `None` if there is no telling what the batch saw.
     pub digest: Option<String>,
+}
+
+impl Subject {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Presence(path)
+            | Self::Attributes(path)
+            | Self::Content(path)
+            | Self::Names(path) => Some(path),
+            Self::Secret(_) | Self::Unknown(_) => None,
+        }
+    }
 }

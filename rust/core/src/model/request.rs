@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Session};
+use super::{Backend, Kind, Session};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
@@ -56,6 +56,12 @@ pub type BatchId = usize;
 impl Request {
     pub fn batch_count(&self) -> usize {
         self.packages.len() * self.types.len()
+    }
+
+    /// Whether other processes may be running other packages of the same run.
+    pub fn is_a_share(&self) -> bool {
+        let engines = self.session.engine.as_deref().unwrap_or_default();
+        self.session.shard.is_some() || engines.contains(&Backend::Future)
     }
 
     /// The same request, about other packages.

@@ -3,7 +3,6 @@
 //! Commands, reports and output each have a named pipe. The worker opens its two by name for
 //! every message, so a unit that closes all connections cannot cut it off.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
@@ -17,25 +16,11 @@ use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::stat::Mode;
-use serde::Deserialize;
+use valpack_confine::{Access, End, Notice, Setup};
 
-use super::Log;
 use super::procfs::{self, Activity};
+use super::{Conditions, Launch, Log};
 use crate::model::{Ending, Report};
-
-/// How to run children on this machine. It is not part of the record.
-#[derive(Debug, Clone, Deserialize)]
-pub struct Launch {
-    pub r: PathBuf,
-    pub warden: PathBuf,
-    pub worker: PathBuf,
-    /// A folder that the caller deletes after the run.
-    pub scratch: PathBuf,
-    /// Changes to the caller's environment variables. `None` removes one.
-    pub env: BTreeMap<String, Option<String>>,
-    /// How many cores to keep busy.
-    pub jobs: usize,
-}
 
 /// No less than a pipe holds, so that one pass empties it, yet bounded, so that a process that
 /// never stops printing cannot keep us from the clock.
@@ -65,14 +50,24 @@ pub struct Child {
     warden: u32,
     /// The warden, unless the template is its parent.
     own_process: Option<std::process::Child>,
-    /// Closing this makes the warden kill the process. The exit status arrives on it.
+    /// Closing this makes the warden kill the process. Its notices arrive on it.
     lifeline: UnixStream,
+    notices: Notices,
     pub home: Home,
     unread: Vec<u8>,
     /// So many bytes of `unread` are known to hold no newline.
     searched: usize,
     is_trickling: bool,
     pub log: Log,
+}
+
+/// What the warden has said so far.
+#[derive(Default)]
+struct Notices {
+    unread: Vec<u8>,
+    is_watching: bool,
+    accesses: Vec<Access>,
+    end: Option<End>,
 }
 
 /// A child's folder, with its script, its pipes and R's temporary files.
@@ -84,11 +79,12 @@ pub struct Home {
 }
 
 impl Home {
-    /// R is to start in `work`.
-    pub fn new(path: PathBuf, work: &Path) -> io::Result<Self> {
-        fs::create_dir_all(path.join("tmp"))?;
-        fs::create_dir_all(work)?;
-        symlink(work, path.join("start"))?;
+    pub fn new(path: PathBuf, mut setup: Setup) -> io::Result<Self> {
+        setup.folders.push(("TMPDIR".into(), path.join("tmp")));
+        setup.folders.iter().try_for_each(|(_, folder)| fs::create_dir_all(folder))?;
+        fs::create_dir_all(&setup.work)?;
+        symlink(&setup.work, path.join("start"))?;
+        setup.write(&path)?;
         fs::write(path.join("script.R"), "")?;
         let pipe = |name| named_pipe(&path.join(name));
         Ok(Self {
@@ -108,7 +104,12 @@ impl Drop for Home {
 
 impl Child {
     /// Starts a new R.
-    pub fn spawn(launch: &Launch, purpose: Purpose, home: Home) -> io::Result<Self> {
+    pub fn spawn(
+        launch: &Launch,
+        conditions: &Conditions,
+        purpose: Purpose,
+        home: Home,
+    ) -> io::Result<Self> {
         let boot = if purpose == Purpose::Template { "boot_template" } else { "boot" };
         let worker = "base::readRDS(base::Sys.getenv(\"VALPACK_WORKER\"))";
         fs::write(home.path.join("script.R"), format!("{worker}${boot}()\n.valpack_next()\n"))?;
@@ -116,12 +117,7 @@ impl Child {
         let (lifeline, wardens_end) = UnixStream::pair()?;
 
         let mut command = Command::new(&launch.warden);
-        for (name, value) in &launch.env {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
+        command.env_clear().envs(&conditions.variables);
         if purpose == Purpose::Helping {
             // Attaching them is three quarters of R's start-up.
             command.env("R_DEFAULT_PACKAGES", "NULL");
@@ -132,8 +128,7 @@ impl Child {
             .arg(&launch.r)
             .args(["--vanilla", "--no-echo", ROOM_FOR_OBJECTS, "-f"])
             .arg(home.path.join("script.R"))
-            .current_dir(home.path.join("start"))
-            .env("TMPDIR", home.path.join("tmp"))
+            .current_dir(&home.path)
             .env("VALPACK_WORKER", &launch.worker)
             .env("VALPACK_SCRATCH", &launch.scratch)
             .env("VALPACK_HOME", &home.path)
@@ -143,15 +138,31 @@ impl Child {
             // Out of reach of Ctrl-C and of signals to the caller's group.
             .process_group(0)
             .spawn()?;
-        let mut child = Self::under(warden.id(), lifeline, home);
+        let mut child = Self::under(warden.id(), lifeline, home)?;
         child.own_process = Some(warden);
         Ok(child)
     }
 
     /// Takes charge of an R that runs under this warden.
-    pub fn under(warden: u32, lifeline: UnixStream, home: Home) -> Self {
-        let (own_process, unread, searched, is_trickling, log) = Default::default();
-        Self { warden, own_process, lifeline, home, unread, searched, is_trickling, log }
+    pub fn under(warden: u32, lifeline: UnixStream, home: Home) -> io::Result<Self> {
+        lifeline.set_nonblocking(true)?;
+        let (own_process, notices, unread, searched, is_trickling, log) = Default::default();
+        Ok(Self {
+            warden,
+            own_process,
+            lifeline,
+            notices,
+            home,
+            unread,
+            searched,
+            is_trickling,
+            log,
+        })
+    }
+
+    /// What it has touched since the last call. `None` if the system lets nobody watch.
+    pub fn take_accesses(&mut self) -> Option<Vec<Access>> {
+        self.notices.is_watching.then(|| std::mem::take(&mut self.notices.accesses))
     }
 
     pub fn activity(&self) -> Activity {
@@ -176,18 +187,20 @@ impl Child {
             let millis = u16::try_from(patience.as_millis() + 1).unwrap_or(u16::MAX);
             let (watched, millis) = if self.is_trickling { (2, 1) } else { (3, millis) };
             match poll(&mut pipes[..watched], PollTimeout::from(millis)) {
-                Ok(_) | Err(nix::Error::EINTR) => gone = pipes[0].any() == Some(true),
+                Ok(_) | Err(nix::Error::EINTR) => {}
                 Err(error) => return Err(error.into()),
             }
-            // Reports first: the output that came before a report is then sure to be read.
+            // What came before a report or before the end is read after it, so none is missed.
+            gone = self.collect_notices()?;
             read_ready(&self.home.reports, &mut self.unread)?;
+            self.collect_notices()?;
             self.collect_output()?;
         }
         if self.has_whole_report() {
             let line: Vec<u8> = self.unread.drain(..=std::mem::take(&mut self.searched)).collect();
             return Ok(Some(Event::Report(serde_json::from_str(&String::from_utf8_lossy(&line))?)));
         }
-        gone.then(|| self.ending().map(Event::Gone)).transpose()
+        Ok(gone.then(|| Event::Gone(self.ending())))
     }
 
     /// A long report comes in many pieces, and each is searched once.
@@ -199,7 +212,8 @@ impl Child {
     /// Kills the process and all that it started, and waits until they are gone.
     pub fn kill(&mut self) {
         let _ = self.lifeline.shutdown(Shutdown::Write);
-        let _ = io::copy(&mut self.lifeline, &mut io::sink());
+        let _ = self.lifeline.set_nonblocking(false);
+        let _ = self.collect_notices();
         let _ = self.own_process.as_mut().map(std::process::Child::wait);
         let _ = self.collect_output();
     }
@@ -217,16 +231,30 @@ impl Child {
         Ok(())
     }
 
-    fn ending(&mut self) -> io::Result<Ending> {
-        let mut line = String::new();
-        self.lifeline.read_to_string(&mut line)?;
-        let (word, rest) = line.trim_end().split_once(' ').unwrap_or_default();
-        Ok(match (word, rest.parse()) {
-            ("exit", Ok(status)) => Ending::Exited(status),
-            ("signal", Ok(number)) => Ending::Signalled(number),
-            ("error", _) => Ending::Trouble(format!("R could not be started: {rest}")),
-            _ => Ending::Trouble("the process that watches R was killed".into()),
-        })
+    /// Returns whether the warden is gone.
+    fn collect_notices(&mut self) -> io::Result<bool> {
+        let Notices { unread, is_watching, accesses, end } = &mut self.notices;
+        let outcome = self.lifeline.read_to_end(unread);
+        let whole = unread.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
+        for notice in
+            serde_json::Deserializer::from_slice(unread.drain(..whole).as_slice()).into_iter()
+        {
+            match notice? {
+                Notice::Watching => *is_watching = true,
+                Notice::Saw(access) => accesses.push(access),
+                Notice::Ended(how) => *end = Some(how),
+            }
+        }
+        Ok(!outcome.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock))
+    }
+
+    fn ending(&self) -> Ending {
+        match &self.notices.end {
+            Some(End::Exited(status)) => Ending::Exited(*status),
+            Some(End::Signalled(number)) => Ending::Signalled(*number),
+            Some(End::NotStarted(why)) => Ending::Trouble(format!("R could not be started: {why}")),
+            None => Ending::Trouble("the process that watches R was killed".into()),
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use valpack_confine::Access;
+
 use super::child::{Child, Event};
 use crate::host;
 use crate::model::{Account, Ending, Listing, Observation, Report};
@@ -23,6 +25,8 @@ pub struct Answer {
     pub log: String,
     /// The shared libraries that the process had loaded at the end.
     pub libraries: Vec<PathBuf>,
+    /// What it touched outside its scratch folders. `None` if the system lets nobody watch.
+    pub accesses: Option<Vec<Access>>,
     pub started: f64,
     pub elapsed: Duration,
 }
@@ -80,6 +84,7 @@ pub fn ask(
         listing,
         forked,
         libraries,
+        accesses: child.take_accesses(),
         log: child.take_log(),
         started: started_at,
         elapsed,

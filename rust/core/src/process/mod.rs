@@ -1,12 +1,21 @@
 //! Child processes: starting them, and the protocol with the worker inside.
 
 mod child;
+mod confinement;
+mod environment;
 mod exchange;
+mod launch;
 mod output;
 mod procfs;
+mod secrets;
 mod template;
+mod turn;
 
-pub use child::{Child, Home, Launch, Purpose};
+pub use child::{Child, Home, Purpose};
+pub use confinement::{Enclosure, best_protection};
+pub use environment::choose_variables;
 pub use exchange::{Answer, Flow, Stop, TICK, ask, exceeded};
+pub use launch::{Conditions, Launch};
 pub use output::Log;
 pub use template::Template;
+pub use turn::Turn;

@@ -9,8 +9,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use valpack_confine::Setup;
 
-use super::{Answer, Child, Flow, Home, Launch, Purpose, ask};
+use super::{Answer, Child, Conditions, Flow, Home, Launch, Purpose, ask};
 use crate::model::Ending;
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
@@ -23,9 +24,15 @@ pub struct Template(Mutex<Option<Child>>);
 
 impl Template {
     /// It returns at once, and R starts while the first packages are listed.
-    pub fn start(launch: &Launch) -> Self {
+    pub fn start(launch: &Launch, conditions: &Conditions) -> Self {
         let path = launch.scratch.join("template");
-        let spawn = || Child::spawn(launch, Purpose::Template, Home::new(path.clone(), &path)?);
+        // It runs no package's code. Each fork confines itself, which it could not do a second time.
+        let setup = Setup {
+            work: path.clone(),
+            folders: conditions.user_folders(&path),
+            ..Setup::default()
+        };
+        let spawn = || Child::spawn(launch, conditions, Purpose::Template, Home::new(path, setup)?);
         // On macOS, the system's libraries do not survive a fork.
         Self(Mutex::new(cfg!(target_os = "linux").then(spawn).and_then(Result::ok)))
     }

@@ -12,21 +12,32 @@ pub struct Candidate {
     /// Each batch of the new run, with its number in the earlier one.
     pub batches: Vec<(BatchId, BatchId)>,
     pub depends_on: BTreeSet<Dependency>,
+    /// The ids of the sets of inputs that have to be as they were, too.
+    pub reads: BTreeSet<String>,
 }
 
 /// Any of these means that no row of the earlier run can stand.
 pub fn obstacles(earlier: &Session, now: &Session) -> Vec<SessionChange> {
     [
-        earlier.machine.changes_of_r(&now.machine),
-        changes!(earlier.machine, now.machine; locale, valpack_sha256),
+        earlier.machine.changes_of_system(&now.machine),
+        changes!(earlier.machine, now.machine; user),
+        changes!(earlier, now; protection),
         earlier.changes_of_conditions(now),
-        changes!(earlier, now; timeout, unit_timeout),
+        lowered("timeout", earlier.timeout, now.timeout),
+        lowered("unit_timeout", earlier.unit_timeout, now.unit_timeout),
     ]
     .concat()
 }
 
+/// More time changes nothing for a package that never ran out of it, and only those are reused.
+fn lowered(limit: &str, then: Option<f64>, now: Option<f64>) -> Vec<SessionChange> {
+    let is_lower = now.unwrap_or(f64::INFINITY) < then.unwrap_or(f64::INFINITY);
+    Vec::from_iter(SessionChange::of(limit, &then, &now).filter(|_| is_lower))
+}
+
 pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
-    if !obstacles(&earlier.request.session, &request.session).is_empty() {
+    let is_in_doubt = !earlier.altered.is_empty();
+    if is_in_doubt || !obstacles(&earlier.request.session, &request.session).is_empty() {
         return Vec::new();
     }
     let candidate = |package: &Package| {
@@ -44,8 +55,10 @@ pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
         let used = batches.iter().flat_map(|&(_, old)| earlier.batches[old].uses.iter().cloned());
         let mut depends_on = earlier.needs_of(&package.name);
         depends_on.extend(used);
+        let reads =
+            batches.iter().flat_map(|&(_, old)| earlier.batches[old].reads.clone()).collect();
         let was_stable = |one: &Dependency| !earlier.changed.contains(&one.to_string());
-        depends_on.iter().all(was_stable).then_some(Candidate { batches, depends_on })
+        depends_on.iter().all(was_stable).then_some(Candidate { batches, depends_on, reads })
     };
     request.packages.iter().filter_map(candidate).collect()
 }

@@ -5,33 +5,45 @@ use std::sync::Arc;
 
 use super::control::Control;
 use super::dependencies::Dependencies;
+use super::inputs::Inputs;
 use super::recorder::Recorder;
 use super::tasks::Tasks;
 use crate::model::{Record, Request};
-use crate::process::Launch;
+use crate::process::{Conditions, Launch};
 use crate::store::Journal;
 
 /// Each part has a lock of its own, and calls only the parts below it.
 pub struct Context {
     pub request: Request,
     pub launch: Launch,
+    pub conditions: Arc<Conditions>,
     pub dir: PathBuf,
     pub tasks: Tasks,
+    pub inputs: Inputs,
     pub dependencies: Dependencies,
     pub recorder: Arc<Recorder>,
     pub control: Arc<Control>,
 }
 
 impl Context {
-    pub fn new(dir: &Path, request: Request, launch: Launch, journal: Journal) -> Self {
+    pub fn new(
+        dir: &Path,
+        request: Request,
+        launch: Launch,
+        conditions: Conditions,
+        journal: Journal,
+    ) -> Self {
+        let conditions = Arc::new(conditions);
         let control = Arc::new(Control::default());
-        let recorder = Arc::new(Recorder::new(journal, control.clone()));
+        let recorder = Arc::new(Recorder::new(journal, conditions.clone(), control.clone()));
         Self {
             tasks: Tasks::new(&request, launch.jobs, recorder.clone(), control.clone()),
             dependencies: Dependencies::new(&request, recorder.clone()),
             dir: dir.into(),
             request,
             launch,
+            conditions,
+            inputs: Inputs::default(),
             recorder,
             control,
         }

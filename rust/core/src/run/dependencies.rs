@@ -36,6 +36,13 @@ impl Dependencies {
         self.recorder.append(Entry::Identified { dependency: dependency.clone(), identity })
     }
 
+    pub fn is_used(&self, batch: BatchId, package: &str) -> bool {
+        self.uses
+            .lock()
+            .get(&batch)
+            .is_some_and(|uses| uses.contains(&Dependency::Package(package.into())))
+    }
+
     /// Must come before the rows that depend on these, so that no crash can part the two.
     pub fn record_uses(&self, batch: BatchId, mut dependencies: Vec<Dependency>) -> Flow<()> {
         if let Some(known) = self.uses.lock().get(&batch) {

@@ -3,30 +3,27 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Context;
+use super::helper::Helper;
 use super::job::Job;
+use super::{Context, inputs};
 use crate::error::AtPath;
-use crate::library::sources::INSTALLED_FOLDERS;
 use crate::model::{
-    Attempt, BatchId, Case, Code, Dependency, Ending, Entry, Folder, Listing, Origin, Package,
-    Reason, Row, Status, Suite, UnitId, Verdict,
+    Attempt, BatchId, Case, Code, Dependency, Ending, Entry, Listing, Reason, Row, Status, UnitId,
+    Verdict,
 };
 use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
 use crate::store::logs;
-use crate::{digest, host, judge};
+use crate::{host, judge};
 
-/// Listing and comparing are our own work, so a short `timeout` must not cut them off.
-const LEAST_TIME_FOR_OWN_WORK: f64 = 120.0;
 /// For a process's own clean-up after its last unit.
 const TIME_TO_EXIT: f64 = 10.0;
 
 pub struct Executor<'a> {
     run: &'a Context,
     slot: usize,
+    helper: Helper<'a>,
     job: Job<'a>,
-    /// Kept from one piece of our own work to the next.
-    helper: Option<Child>,
 }
 
 /// The attempt that a lane is at.
@@ -47,15 +44,15 @@ struct Kept<'a> {
 
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Context, template: &'a Template, slot: usize) -> Self {
-        Self { run, slot, job: Job::new(run, template, slot), helper: None }
+        Self { run, slot, job: Job::new(run, template, slot), helper: Helper::new(run) }
     }
 
     pub fn work(mut self) -> Flow<()> {
         while let Some(task) = self.run.tasks.take(self.slot) {
             match task {
-                Task::List(batch) => self.list(batch)?,
+                Task::List(batch) => self.helper.list(&mut self.job, batch)?,
                 Task::Lane(batch, lane, listing) => {
-                    self.helper = None;
+                    self.helper.dismiss();
                     self.run_lane(batch, lane, &listing)?;
                     self.run.tasks.with_batch(batch, |state, _| state.close(lane))?;
                     self.job.end_lane();
@@ -63,19 +60,6 @@ impl<'a> Executor<'a> {
             }
         }
         Ok(())
-    }
-
-    fn list(&mut self, batch: BatchId) -> Flow<()> {
-        let answer = self.ask_helper(&format!("list {batch}"))?;
-        let (package, _) = self.run.request.batch(batch);
-        let imports = self.run.dependencies.inventory.count_imports(&package.name);
-        let listing = answer.listing.map(|listing| Listing { imports, ..listing });
-        let listing = listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
-        let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
-        let suite = origin.map(|origin| suite(package, origin));
-        let absent = listing.iter().flat_map(|listing| listing.absent_suggests.clone());
-        self.run.dependencies.record_uses(batch, absent.map(Dependency::Package).collect())?;
-        self.run.tasks.listed(batch, listing, suite)
     }
 
     fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
@@ -99,7 +83,7 @@ impl<'a> Executor<'a> {
             if !self.is_attachable(turn, &answer)? {
                 continue;
             }
-            let (mut verdict, cases) = judge::attempt(code, &listing.absent_suggests, &answer.seen);
+            let (mut verdict, cases) = self.judge(code, &listing.absent_suggests, &answer);
             if let Some(file) = &code.output_file {
                 // A later script may look for it. R CMD BATCH pads it like this.
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
@@ -107,7 +91,7 @@ impl<'a> Executor<'a> {
             }
             self.file(turn, &unit.name, &verdict, cases, &answer)?;
 
-            let had_failure = had_failure || verdict.status() == Status::Fail;
+            let had_failure = had_failure || is_failure(&verdict);
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
@@ -124,7 +108,7 @@ impl<'a> Executor<'a> {
     /// Lets a driver run to its end. If it fails there, and not because of a file that has failed,
     /// it gets a row.
     fn finish(
-        &self,
+        &mut self,
         Kept { mut child, code, turn, had_failure }: Kept,
         absent: &[String],
     ) -> Flow<()> {
@@ -134,11 +118,14 @@ impl<'a> Executor<'a> {
         let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
         let answer = ask(&mut child, "exit", limit)?;
         self.record_uses(turn.batch, &answer)?;
-        let (verdict, cases) = judge::attempt(&Code::default(), absent, &answer.seen);
-        if verdict.status() == Status::Fail && !had_failure || verdict.reason == Reason::Timeout {
+        let (verdict, cases) = self.judge(&Code::default(), absent, &answer);
+        if is_failure(&verdict) && !had_failure || verdict.reason == Reason::Timeout {
             let attempt = Some(self.file_extra(turn, &UnitId::Driver, &verdict, cases, &answer)?);
             let row = Row { batch: turn.batch, unit: UnitId::Driver, verdict, attempt };
-            self.run.recorder.append_row(row)?;
+            let Turn { batch, lane, step } = turn;
+            self.run
+                .tasks
+                .with_batch(batch, |state, _| state.driver_failed(lane, step.unit, row))?;
         }
         self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
     }
@@ -150,6 +137,10 @@ impl<'a> Executor<'a> {
         let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
         let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
         self.record_uses(batch, &answer)?;
+        let mut verdict = judge::failed_attach(&answer.seen);
+        if let Some(hindrance) = self.job.hindrance(&answer, &verdict) {
+            hindrance.excuse(&mut verdict);
+        }
         if answer.seen.ending == Ending::Reported && answer.seen.account.error.is_none() {
             self.run.tasks.with_batch(batch, |state, _| {
                 state.started_up(answer.elapsed);
@@ -157,7 +148,6 @@ impl<'a> Executor<'a> {
             })?;
             return Ok(Some(child));
         }
-        let verdict = judge::failed_attach(&answer.seen);
         self.file_extra(turn, &UnitId::Load, &verdict, Vec::new(), &answer)?;
         self.run.tasks.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
@@ -180,6 +170,15 @@ impl<'a> Executor<'a> {
         answer.and_then(|answer| self.record_uses(turn.batch, &answer).map(|()| answer))
     }
 
+    fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> (Verdict, Vec<Case>) {
+        let (mut verdict, mut cases) = judge::attempt(code, absent, &answer.seen);
+        if let Some(hindrance) = self.job.hindrance(answer, &verdict) {
+            hindrance.excuse(&mut verdict);
+            cases.iter_mut().for_each(|case| hindrance.excuse(&mut case.verdict));
+        }
+        (verdict, cases)
+    }
+
     fn record_uses(&self, batch: BatchId, answer: &Answer) -> Flow<()> {
         let packages = answer.seen.account.used.iter().cloned().map(Dependency::Package);
         // What a unit compiled for itself is gone with the scratch folder.
@@ -188,7 +187,12 @@ impl<'a> Executor<'a> {
                 && !file.starts_with(&self.run.launch.scratch)
         };
         let libraries = answer.libraries.iter().filter(lasts).cloned().map(Dependency::Library);
-        self.run.dependencies.record_uses(batch, packages.chain(libraries).collect())
+        let accesses = answer.accesses.as_deref();
+        let elsewhere = inputs::packages_in(self.run, accesses.unwrap_or_default());
+        self.run
+            .dependencies
+            .record_uses(batch, packages.chain(elsewhere).chain(libraries).collect())?;
+        self.run.inputs.record(self.run, batch, accesses, answer.started)
     }
 
     /// If a unit was to attach the package itself and did not, we try it in another process.
@@ -213,21 +217,11 @@ impl<'a> Executor<'a> {
         let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
         self.run.control.or_fail(std::fs::write(&file, output).writing(&file))?;
         let Turn { batch, step, .. } = turn;
-        let answer = self.ask_helper(&format!("compare {batch} {} {}", step.unit, self.slot))?;
+        let answer = self
+            .helper
+            .ask(&mut self.job, &format!("compare {batch} {} {}", step.unit, self.slot))?;
         log.push_str(&answer.log);
         Ok(judge::compared(verdict, &answer.seen))
-    }
-
-    fn ask_helper(&mut self, command: &str) -> Flow<Answer> {
-        let mut helper = self.helper.take().map_or_else(|| self.job.helper(), Ok)?;
-        let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_FOR_OWN_WORK));
-        let answer =
-            ask(&mut helper, command, self.within(limit, "the time for valpack's own work"))?;
-        match answer.seen.ending {
-            Ending::Reported => self.helper = Some(helper),
-            _ => self.run.control.or_fail(self.job.check_disk())?,
-        }
-        Ok(answer)
     }
 
     /// Lets a process end in its own way, so that its finalizers can tidy up.
@@ -274,6 +268,8 @@ impl<'a> Executor<'a> {
         // The index keeps apart names that differ only in case or in odd characters.
         let stem = format!("{}.{}-{unit}", step.unit + 1, step.attempt);
         let folder = format!("{}/{kind}", package.name);
+        let mut log = answer.log.clone();
+        self.run.conditions.secrets.mask(&mut log);
         self.run.recorder.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.clone(),
@@ -295,14 +291,8 @@ impl<'a> Executor<'a> {
     }
 }
 
-fn suite(package: &Package, origin: Origin) -> Suite {
-    if let (Origin::Expectations, Some(Folder { path, .. })) = (origin, &package.expectations) {
-        // Hashed again, since the files may have been edited while the batch waited.
-        return Suite { origin, path: path.clone(), sha256: digest::of_folders(path, &["."]) };
-    }
-    let (path, sha256) = match package.source.as_ref().filter(|_| origin == Origin::Source) {
-        Some(source) => (&source.path, source.sha256.clone()),
-        None => (&package.path, digest::of_folders(&package.path, &INSTALLED_FOLDERS)),
-    };
-    Suite { origin, path: path.clone(), sha256 }
+/// Also one that was excused.
+fn is_failure(verdict: &Verdict) -> bool {
+    verdict.status() == Status::Fail
+        || matches!(verdict.reason, Reason::Confined | Reason::Internal)
 }

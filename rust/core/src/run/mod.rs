@@ -6,8 +6,11 @@ mod control;
 mod dependencies;
 mod dispatch;
 mod executor;
+mod helper;
+mod inputs;
 mod job;
 mod recorder;
+mod reusing;
 mod tasks;
 
 use std::collections::BTreeSet;
@@ -23,18 +26,20 @@ use executor::Executor;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::library::snapshot::{Snapshot, entries};
 use crate::model::{
-    Backend, BatchId, Counts, Dependency, Entry, Record, Request, closure, difference,
+    Backend, BatchId, Counts, Dependency, Entry, Protection, Record, Request, closure, difference,
 };
-use crate::process::{Flow, Launch, Template};
-use crate::qualify::reuse;
-use crate::store::{Journal, read_record, transfer};
-use crate::{host, parallel};
+use crate::process::{Conditions, Flow, Launch, Template, Turn};
+use crate::store::{Journal, read_record};
+use crate::{digest, host, parallel};
 
 pub struct Run {
     context: Arc<Context>,
     dispatch: Arc<Dispatch>,
     thread: Option<JoinHandle<()>>,
+    /// Only where nothing protects the libraries and the stored runs.
+    snapshot: Option<Snapshot>,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,26 +70,34 @@ impl Run {
         reuse: Option<&Path>,
     ) -> Result<Self> {
         let basis = reuse.map(read_record).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
+        let conditions = Conditions::new(&request, &launch, dir)?;
         let journal = Journal::create(dir, &request, host::now())?;
-        Self::spawn(Context::new(dir, request, launch, journal), backend, basis)
+        Self::spawn(Context::new(dir, request, launch, conditions, journal), backend, basis)
     }
 
     pub fn resume(dir: &Path, launch: Launch, backend: Backend) -> Result<Self> {
         let journal = Journal::reopen(dir)?;
         let record = read_record(dir)?;
-        let context = Context::new(dir, record.request.clone(), launch, journal);
+        let conditions = Conditions::new(&record.request, &launch, dir)?;
+        if backend == Backend::Local {
+            conditions.confinement.check()?;
+        }
+        let context = Context::new(dir, record.request.clone(), launch, conditions, journal);
         Self::spawn(context, backend, Basis::Unfinished(record))
     }
 
     fn spawn(context: Context, backend: Backend, basis: Basis) -> Result<Self> {
         let (context, dispatch) = (Arc::new(context), Arc::new(Dispatch::default()));
+        let is_exposed = context.conditions.confinement.protection == Protection::None;
+        let snapshot =
+            (is_exposed && backend == Backend::Local).then(|| take_snapshot(&context, &basis));
         let (run, workers) = (context.clone(), dispatch.clone());
         let thread = std::thread::Builder::new().spawn(move || {
             parallel::leave_signals_to_r();
             unless_panicking(&run, || {
                 // R can start during the fingerprinting, if it is sure to be needed.
                 let is_needed = matches!((backend, &basis), (Backend::Local, Basis::Nothing));
-                let template = is_needed.then(|| Template::start(&run.launch));
+                let template = is_needed.then(|| Template::start(&run.launch, &run.conditions));
                 prepare(&run, basis)?;
                 let is_whole = match backend {
                     Backend::Local if run.tasks.has_work() => {
@@ -97,8 +110,8 @@ impl Run {
             });
             run.control.set_over();
         });
-        let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
-        Ok(Self { context, dispatch, thread: Some(thread) })
+        let thread = thread.map_err(Error::no_process)?;
+        Ok(Self { context, dispatch, thread: Some(thread), snapshot })
     }
 
     /// Waits until the run is over or `patience` has passed.
@@ -127,7 +140,8 @@ impl Run {
     /// Ends every process that still runs, and closes the journal.
     pub fn close(mut self) -> Result<()> {
         self.stop();
-        self.context.recorder.close()
+        let altered = self.snapshot.as_ref().map(|it| it.altered(self.context.launch.jobs));
+        self.context.recorder.close(altered.unwrap_or_default())
     }
 
     fn stop(&mut self) {
@@ -148,6 +162,13 @@ fn unless_panicking(run: &Context, work: impl FnOnce() -> Flow<()>) {
     }
 }
 
+fn take_snapshot(run: &Context, basis: &Basis) -> Snapshot {
+    let beside = run.dir.parent().into_iter().flat_map(entries);
+    let earlier = if let Basis::Earlier(record) = basis { Some(record.dir.clone()) } else { None };
+    let runs = entries(&run.launch.stored_runs).chain(beside).chain(earlier);
+    Snapshot::take(&run.request.libraries, runs, run.launch.jobs)
+}
+
 fn prepare(run: &Context, basis: Basis) -> Flow<()> {
     if let Basis::Unfinished(record) = &basis {
         refuse_if_changed(run, record)?;
@@ -159,26 +180,44 @@ fn prepare(run: &Context, basis: Basis) -> Flow<()> {
     identify_all(run, &needed)?;
     needed.iter().try_for_each(|package| run.dependencies.record_identity(package))?;
     if let Basis::Earlier(record) = &basis {
-        reuse_unchanged(run, record)?;
+        reusing::carry_over_unchanged(run, record)?;
     }
     Ok(())
 }
 
 fn execute(run: &Context, template: Option<Template>) -> Flow<()> {
-    let template = template.unwrap_or_else(|| Template::start(&run.launch));
+    let template = template.unwrap_or_else(|| Template::start(&run.launch, &run.conditions));
+    let work = |slot| unless_panicking(run, || Executor::new(run, &template, slot).work());
+    // No package's budget pays for this wait, and by its end more of the sizes are known.
+    let open =
+        || template.await_start(|| run.tasks.needs_children()).map(|()| run.tasks.allow_lanes());
     // The spare threads only get the cores of children that are asleep.
-    let slots = Vec::from_iter(0..run.launch.jobs + run.launch.jobs / 2);
+    let slots = run.launch.jobs + run.launch.jobs / 2;
+
+    let turn = Turn::take(key_of_shares(&run.request), false, || run.control.go_on())?;
     std::thread::scope(|scope| {
-        // No package's budget pays for this wait, and by its end more of the sizes are known.
-        let open = || {
-            template.await_start(|| run.tasks.needs_children()).map(|()| run.tasks.allow_lanes())
-        };
-        scope.spawn(move || unless_panicking(run, open));
-        parallel::map(&slots, slots.len(), |&slot| {
-            unless_panicking(run, || Executor::new(run, &template, slot).work());
-        });
+        for slot in 0..slots {
+            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, move || work(slot))
+            {
+                run.control.fail(Error::no_process(error));
+            }
+        }
+        unless_panicking(run, open);
     });
+    drop(turn);
+
+    if run.tasks.needs_children()? {
+        let _turn = Turn::take(key_of_shares(&run.request), true, || run.control.go_on())?;
+        run.tasks.turn_quiet();
+        work(slots);
+    }
     run.control.go_on()
+}
+
+/// The same for all the shares of one run, and unlikely to be that of another.
+fn key_of_shares(request: &Request) -> Option<u32> {
+    let common = format!("{:?}", (&request.libraries, &request.types, &request.session.shard_of));
+    u32::from_str_radix(&digest::of_bytes(common)[..7], 16).ok().filter(|_| request.is_a_share())
 }
 
 fn conclude(run: &Context, is_whole: bool) -> Flow<()> {
@@ -195,10 +234,6 @@ fn identify_all(run: &Context, dependencies: &BTreeSet<Dependency>) -> Flow<()> 
     parallel::map(&Vec::from_iter(dependencies), run.launch.jobs, identify).into_iter().collect()
 }
 
-fn is_unchanged(run: &Context, record: &Record, dependency: &Dependency) -> bool {
-    record.identities.get(dependency) == Some(&run.dependencies.inventory.identify(dependency))
-}
-
 fn refuse_if_changed(run: &Context, record: &Record) -> Flow<()> {
     identify_all(run, &record.identities.keys().cloned().collect())?;
     let differences = record.identities.iter().filter_map(|(one, then)| {
@@ -208,20 +243,4 @@ fn refuse_if_changed(run: &Context, record: &Record) -> Flow<()> {
         none if none.is_empty() => Ok(()),
         some => Err(run.control.fail(Error::Changed(some))),
     }
-}
-
-fn reuse_unchanged(run: &Context, earlier: &Record) -> Flow<()> {
-    let mut candidates = reuse::candidates(earlier, &run.request);
-    identify_all(run, &candidates.iter().flat_map(|it| it.depends_on.iter().cloned()).collect())?;
-    candidates.retain(|it| it.depends_on.iter().all(|one| is_unchanged(run, earlier, one)));
-    let carry_over = |candidate: &reuse::Candidate| {
-        candidate.depends_on.iter().try_for_each(|one| run.dependencies.record_identity(one))?;
-        candidate.batches.iter().try_for_each(|&pair| {
-            run.tasks.take_over(
-                pair.0,
-                run.control.or_fail(transfer::carry_over(earlier, pair, &run.dir))?,
-            )
-        })
-    };
-    parallel::map(&candidates, run.launch.jobs, carry_over).into_iter().collect()
 }

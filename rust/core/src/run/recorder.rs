@@ -1,5 +1,6 @@
-//! The one way into the journal while a run goes on. It counts the rows that pass.
+//! The one way into the journal while a run goes on. It masks secrets, and counts the rows.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -8,11 +9,12 @@ use super::control::Control;
 use crate::error::Result;
 use crate::host;
 use crate::model::{Counts, Entry, Record, Row, UnitId};
-use crate::process::Flow;
+use crate::process::{Conditions, Flow};
 use crate::store::Journal;
 
 pub struct Recorder {
     state: Mutex<State>,
+    conditions: Arc<Conditions>,
     control: Arc<Control>,
 }
 
@@ -30,9 +32,9 @@ pub struct Tally {
 }
 
 impl Recorder {
-    pub fn new(journal: Journal, control: Arc<Control>) -> Self {
+    pub fn new(journal: Journal, conditions: Arc<Conditions>, control: Arc<Control>) -> Self {
         let state = State { journal, tally: Tally::default(), is_complete: false };
-        Self { state: Mutex::new(state), control }
+        Self { state: Mutex::new(state), conditions, control }
     }
 
     pub fn continue_from(&self, record: &Record) {
@@ -47,7 +49,8 @@ impl Recorder {
         }
     }
 
-    pub fn append(&self, entry: Entry) -> Flow<()> {
+    pub fn append(&self, mut entry: Entry) -> Flow<()> {
+        entry.texts_mut().into_iter().for_each(|text| self.conditions.secrets.mask(text));
         let mut state = self.state.lock();
         // Under the lock, since nothing may follow a line that a full disk has cut.
         self.control.go_on()?;
@@ -72,9 +75,11 @@ impl Recorder {
         self.control.go_on().map(|()| self.state.lock().is_complete = true)
     }
 
-    pub fn close(&self) -> Result<()> {
+    /// `altered` is recorded even if the run was stopped, since a resume could not find it.
+    pub fn close(&self, altered: Vec<PathBuf>) -> Result<()> {
         self.control.take_failure()?;
         let mut state = self.state.lock();
+        altered.into_iter().try_for_each(|path| state.journal.append(&Entry::Altered { path }))?;
         let closed = Entry::Closed { at: host::now(), interrupted: !state.is_complete };
         state.journal.append(&closed)
     }

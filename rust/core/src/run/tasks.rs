@@ -12,7 +12,7 @@ use crate::model::{
     BatchId, BatchRecord, Contents, Entry, Listing, Record, Request, Row, Suite, UnitId, Verdict,
 };
 use crate::process::{Flow, TICK};
-use crate::schedule::{Batch, Queue, Task};
+use crate::schedule::{Batch, Company, Queue, Task};
 
 pub struct Tasks {
     jobs: usize,
@@ -42,7 +42,12 @@ impl Tasks {
         recorder: Arc<Recorder>,
         control: Arc<Control>,
     ) -> Self {
-        let queue = Queue::new(0..request.batch_count(), request.limits);
+        let company = match jobs {
+            _ if request.is_a_share() => Company::OtherShares,
+            1 => Company::Nothing,
+            _ => Company::OtherLanes,
+        };
+        let queue = Queue::new(0..request.batch_count(), request.limits, company);
         let (earlier, busy, allows_lanes, begun, newly_begun) = Default::default();
         let state = Mutex::new(State { queue, earlier, busy, allows_lanes, begun, newly_begun });
         Self { jobs, epoch: Instant::now(), state, changed: Condvar::new(), recorder, control }
@@ -65,11 +70,12 @@ impl Tasks {
         entries.into_iter().try_for_each(|entry| self.recorder.append(entry))
     }
 
-    /// Blocks until there is a task. `None` means that there will be no more.
+    /// Blocks until there is a task. `None` means that there will be no more, unless the queue is
+    /// turned quiet.
     pub fn take(&self, slot: usize) -> Option<Task> {
         let mut state = self.state.lock();
         state.busy.remove(&slot);
-        while self.control.go_on().is_ok() && !state.queue.is_done() {
+        while self.control.go_on().is_ok() && !state.queue.is_at_rest() {
             let has_core = state.busy.len() < self.jobs;
             if let Some(task) = has_core.then(|| self.next_task(&mut state, slot)).flatten() {
                 state.busy.insert(slot);
@@ -94,6 +100,10 @@ impl Tasks {
     pub fn allow_lanes(&self) {
         self.state.lock().allows_lanes = true;
         self.changed.notify_all();
+    }
+
+    pub fn turn_quiet(&self) {
+        self.state.lock().queue.turn_quiet();
     }
 
     pub fn needs_children(&self) -> Flow<bool> {
@@ -168,7 +178,7 @@ impl Tasks {
 
     fn write_rows(&self, id: BatchId, batch: &mut Batch) -> Flow<()> {
         batch.take_rows().into_iter().try_for_each(|row| self.recorder.append_row(row))?;
-        if batch.is_done() && batch.listing().has_driver() {
+        if batch.take_end_of_drivers() {
             self.recorder.append(Entry::DriversEnded { batch: id })?;
         }
         Ok(())

@@ -1,13 +1,16 @@
 //! The lanes and the time budget of one package and type.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::drivers::Drivers;
 use super::lane::{Lane, LaneId, Purpose, Running};
-use super::progress::{Finding, Progress, Runnable};
+use super::progress::{Finding, Progress, Runnable, Setting};
 use crate::judge;
-use crate::model::{BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, UnitId, Verdict};
+use crate::model::{
+    BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, Status, UnitId, Verdict,
+};
 
 /// Reruns may run each unit this many times on average, which keeps their cost linear.
 const RERUNS_PER_UNIT: usize = 6;
@@ -40,8 +43,11 @@ pub struct Batch {
     units: Vec<Runnable>,
     /// Units that await their first run and are in no lane, and failures to run alone.
     backlog: VecDeque<usize>,
-    retries: VecDeque<usize>,
+    retries: BTreeSet<usize>,
     suspects: usize,
+    /// The first unit that did not do the same beside others as without them.
+    first_disturbed: Option<usize>,
+    drivers: Drivers,
     rerun_allowance: usize,
     lanes: BTreeMap<LaneId, Lane>,
     spent: [Duration; 2],
@@ -49,8 +55,8 @@ pub struct Batch {
     start_up: Option<Duration>,
     /// The package has been attached at least once.
     pub is_attachable: bool,
-    /// The package failed to attach beside another process of its own.
-    must_run_singly: bool,
+    /// The package failed to attach while something else ran.
+    needs_quiet: bool,
     extra_attempts: u32,
     /// The count and the total time of the attempts so far.
     finished: (u32, Duration),
@@ -66,12 +72,12 @@ impl Batch {
         batch.extra_attempts = (earlier.attempts_at(&UnitId::Load).len()
             + earlier.attempts_at(&UnitId::Driver).len()) as u32;
         for (index, unit) in listing.units.iter().enumerate() {
-            let has_row = earlier.rows.contains_key(&unit.name);
+            let has_row = earlier.is_settled(&unit.name);
             if let Some(code) = unit.code() {
                 let state = Runnable::new(index, code, earlier.attempts_at(&unit.name), has_row);
                 match state.progress {
                     Progress::Waiting => batch.backlog.push_back(batch.units.len()),
-                    Progress::Failed(_) => batch.retries.push_back(batch.units.len()),
+                    Progress::Failed { .. } => drop(batch.retries.insert(batch.units.len())),
                     Progress::Suspect { .. } => batch.suspects += 1,
                     Progress::Judged => {}
                 }
@@ -83,6 +89,7 @@ impl Batch {
                 batch.rows.push(Row { batch: id, unit: unit.name.clone(), verdict, attempt: None });
             }
         }
+        batch.drivers = Drivers::new(&batch.units, earlier);
         batch.rerun_allowance = RERUNS_PER_UNIT * batch.units.len().max(20);
         batch
     }
@@ -101,14 +108,28 @@ impl Batch {
     }
 
     pub fn is_done(&self) -> bool {
-        self.lanes.is_empty()
+        self.awaits_quiet()
             && self.backlog.is_empty()
             && self.retries.is_empty()
-            && self.suspects == 0
+            && !self.drivers.are_due()
     }
 
-    pub fn can_start(&self) -> bool {
-        !self.backlog.is_empty() && self.lanes.is_empty()
+    /// Whether all that is left, if anything, has to run while nothing else does.
+    pub fn awaits_quiet(&self) -> bool {
+        self.lanes.is_empty()
+            && if self.backlog.is_empty() { self.suspects == 0 } else { self.needs_quiet }
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.lanes.is_empty()
+    }
+
+    pub fn note_company(&mut self) {
+        self.lanes.values_mut().for_each(|lane| lane.had_company = true);
+    }
+
+    pub fn can_start(&self, is_quiet: bool) -> bool {
+        !self.backlog.is_empty() && self.lanes.is_empty() && (is_quiet || !self.needs_quiet)
     }
 
     pub fn start(&mut self, id: LaneId, now: Duration) {
@@ -118,17 +139,17 @@ impl Batch {
 
     /// Opens a lane for later attempts, if any are due.
     ///
-    /// They wait for the first runs to end. A second process of the same package could
-    /// otherwise disturb those, or fail because of them.
-    pub fn follow_up(&mut self, id: LaneId, now: Duration) -> bool {
-        let only_alone = self.lanes.values().all(|lane| lane.purpose == Purpose::Alone);
-        let has_room = if self.must_run_singly { self.lanes.is_empty() } else { only_alone };
-        let lane = if !has_room || !self.backlog.is_empty() {
+    /// They wait for the first runs to end. The attempts alone come first, in order, so that one
+    /// rerun can serve all the units that they leave in doubt.
+    pub fn follow_up(&mut self, id: LaneId, now: Duration, is_quiet: bool) -> bool {
+        let lane = if !self.lanes.is_empty() || !self.backlog.is_empty() {
             return false;
+        } else if let Some(unit) = is_quiet.then(|| self.retries.pop_first()).flatten() {
+            Lane::new(Purpose::Alone, [unit].into(), now)
         } else if self.suspects > 0 {
             Lane::new(Purpose::Rerun, VecDeque::new(), now)
-        } else if let Some(unit) = self.retries.pop_front() {
-            Lane::new(Purpose::Alone, [unit].into(), now)
+        } else if is_quiet && self.drivers.are_due() {
+            Lane::new(Purpose::Drivers, self.drivers.take_files(&self.units), now)
         } else {
             return false;
         };
@@ -138,7 +159,7 @@ impl Batch {
 
     /// The lane with the most time ahead of it, if half of that is worth a start of R.
     pub fn offer(&self, now: Duration) -> Option<(Duration, LaneId)> {
-        let start_up = self.start_up.filter(|_| !self.must_run_singly)?;
+        let start_up = self.start_up.filter(|_| !self.needs_quiet)?;
         let first_runs = self.lanes.iter().filter(|(_, lane)| lane.purpose == Purpose::First);
         let offers = first_runs.filter_map(|(&id, lane)| {
             let so_far = now.saturating_sub(lane.running?.since).saturating_sub(start_up);
@@ -162,7 +183,7 @@ impl Batch {
             self.plan_rerun(id);
         }
         if let Some(limit) = self.expired(id, now) {
-            self.abandon_lane(id, &format!("{limit} had run out."));
+            self.abandon_lane(id, Reason::NotReached, &format!("{limit} had run out."));
         }
         let unit = self.lane(id).todo.pop_front()?;
         let lane = &self.lanes[&id];
@@ -171,6 +192,7 @@ impl Batch {
             .is_some_and(|from| self.units[from..unit].iter().all(|skipped| skipped.fatal));
         let role = match lane.purpose {
             Purpose::Alone => Role::Alone,
+            Purpose::Drivers => Role::Predecessor,
             Purpose::Rerun if !self.units[unit].progress.is_suspect() => Role::Predecessor,
             Purpose::First if !in_order => Role::OutOfOrder,
             Purpose::First | Purpose::Rerun => Role::InOrder,
@@ -198,6 +220,21 @@ impl Batch {
         self.start_up.get_or_insert(start_up);
     }
 
+    /// The driver of the unit with this place in the listing failed at its end.
+    pub fn driver_failed(&mut self, id: LaneId, unit: usize, row: Row) {
+        let group = self.listing.units[unit].code().and_then(|code| code.group.clone());
+        match group.filter(|_| self.lanes[&id].had_company && row.verdict.status() == Status::Fail)
+        {
+            Some(group) => self.drivers.doubt(group, row),
+            None => self.rows.push(row),
+        }
+    }
+
+    /// Is true once: when each driver has been seen to end, and any failure of it has its row.
+    pub fn take_end_of_drivers(&mut self) -> bool {
+        self.lanes.is_empty() && self.backlog.is_empty() && self.drivers.take_end()
+    }
+
     /// Numbers the attempts of the rows that are not units.
     pub fn count_extra_attempt(&mut self) -> u32 {
         self.extra_attempts += 1;
@@ -206,19 +243,18 @@ impl Batch {
 
     /// The lane's process ended, with this verdict, before it had the package attached.
     pub fn not_attached(&mut self, id: LaneId, verdict: Verdict) {
-        let has_company = self.lanes.len() > 1;
         let lane = self.lane(id);
         let unit = lane.running.take().expect("a lane attaches for a unit").unit;
         lane.todo.push_front(unit);
         lane.in_order_to = None;
-        if verdict.reason == Reason::LoadError && has_company {
+        if verdict.reason == Reason::LoadError && lane.had_company {
             // The package may hold a lock or a port, so this proves nothing.
             let (todo, purpose) = (std::mem::take(&mut lane.todo), lane.purpose);
-            self.must_run_singly = true;
+            self.needs_quiet = true;
             match purpose {
                 Purpose::First => self.backlog.extend(todo),
                 Purpose::Alone => self.retries.extend(todo),
-                Purpose::Rerun => {}
+                Purpose::Rerun | Purpose::Drivers => {}
             }
             self.backlog.make_contiguous().sort_unstable();
         } else if verdict.reason == Reason::LoadError && !self.is_attachable {
@@ -228,17 +264,28 @@ impl Batch {
                 verdict,
                 attempt: Some(self.extra_attempts),
             });
-            self.abandon_lane(id, "the package could not be attached.");
+            self.abandon_lane(id, Reason::NotReached, "the package could not be attached.");
         } else {
             let why = format!("a new R process did not attach the package. {}", verdict.message);
-            self.abandon_lane(id, &why);
+            let has_remedy = verdict.reason == Reason::Confined || verdict.reason.is_transient();
+            self.abandon_lane(
+                id,
+                if has_remedy { verdict.reason } else { Reason::NotReached },
+                &why,
+            );
         }
     }
 
     pub fn finished(&mut self, id: LaneId, outcome: Outcome) {
         let lane = self.lanes.get_mut(&id).expect("the lane is open");
         let Running { unit, role, .. } = lane.running.take().expect("a unit is running");
-        let was_alone = lane.finished == 0;
+        let setting = Setting {
+            role,
+            was_alone: lane.finished == 0,
+            had_company: lane.had_company,
+            is_first: unit == 0,
+            follows_disturbed: self.first_disturbed.is_some_and(|first| first < unit),
+        };
         lane.finished += 1;
 
         let state = &mut self.units[unit];
@@ -255,8 +302,11 @@ impl Batch {
         lane.remembered = if outcome.survived { lane.remembered + 1 } else { 0 };
 
         self.finished = (self.finished.0 + 1, self.finished.1 + outcome.elapsed);
+        if state.progress.was_disturbed(role, &outcome.verdict) {
+            self.first_disturbed = Some(self.first_disturbed.map_or(unit, |first| first.min(unit)));
+        }
         let finding = Finding { verdict: outcome.verdict, attempt: Some(state.attempts) };
-        self.advance(unit, |progress| progress.attempted(role, was_alone, finding));
+        self.advance(unit, |progress| progress.attempted(setting, finding));
     }
 
     /// Lets a lane that is still in order go on through the suspects ahead of it.
@@ -265,7 +315,8 @@ impl Batch {
         let is_rerun =
             |(&other, lane): (&LaneId, &Lane)| other != id && lane.purpose == Purpose::Rerun;
         let Some(from) = lane.in_order_to else { return };
-        if self.suspects == 0 || lane.purpose == Purpose::Alone || self.lanes.iter().any(is_rerun) {
+        let may_rerun = matches!(lane.purpose, Purpose::First | Purpose::Rerun);
+        if self.suspects == 0 || !may_rerun || self.lanes.iter().any(is_rerun) {
             return;
         }
         let tried =
@@ -291,19 +342,22 @@ impl Batch {
         let fatal = self.units[unit].fatal;
         self.advance(unit, |progress| match progress.clone() {
             Progress::Suspect { failure, .. } if fatal => {
-                progress.attempted(Role::InOrder, false, failure)
+                progress.attempted(Setting::of(Role::InOrder), failure)
             }
-            _ => progress.abandon("too many of those end R."),
+            _ => progress.abandon(Reason::NotReached, "too many of those end R."),
         });
     }
 
-    fn abandon_lane(&mut self, id: LaneId, why: &str) {
+    fn abandon_lane(&mut self, id: LaneId, reason: Reason, why: &str) {
         let lane = self.lane(id);
         let (todo, purpose) = (std::mem::take(&mut lane.todo), lane.purpose);
         lane.in_order_to = None;
+        if purpose == Purpose::Drivers && !todo.is_empty() {
+            return self.rows.push(self.drivers.give_up(self.id, why));
+        }
         for unit in todo {
             if purpose != Purpose::Rerun || self.units[unit].progress.is_suspect() {
-                self.advance(unit, |progress| progress.abandon(why));
+                self.advance(unit, |progress| progress.abandon(reason, why));
             }
         }
     }
@@ -311,12 +365,12 @@ impl Batch {
     /// Applies a change to a unit's progress, and keeps the books on it.
     fn advance(&mut self, unit: usize, change: impl FnOnce(&mut Progress) -> Option<Finding>) {
         let Runnable { index, progress, .. } = &mut self.units[unit];
-        let had_failed = matches!(progress, Progress::Failed(_));
+        let had_failed = progress.is_failed();
         self.suspects -= usize::from(progress.is_suspect());
         let row = change(progress);
         self.suspects += usize::from(progress.is_suspect());
-        if !had_failed && matches!(progress, Progress::Failed(_)) {
-            self.retries.push_back(unit);
+        if !had_failed && progress.is_failed() {
+            self.retries.insert(unit);
         }
         if let Some(Finding { verdict, attempt }) = row {
             let unit = self.listing.units[*index].name.clone();

@@ -15,6 +15,8 @@ pub enum Purpose {
     Rerun,
     /// Runs one failed unit alone.
     Alone,
+    /// Runs a driver's files once more, only to see how the driver ends.
+    Drivers,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +37,8 @@ pub struct Lane {
     /// Units run so far, and how many of them the present process remembers.
     pub finished: usize,
     pub remembered: usize,
+    /// Another lane, of any package, has been open beside this one.
+    pub had_company: bool,
     /// Time up to here has been taken from the budget.
     pub charged_to: Duration,
 }
@@ -48,6 +52,7 @@ impl Lane {
             in_order_to: Some(0),
             finished: 0,
             remembered: 0,
+            had_company: false,
             charged_to: now,
         }
     }

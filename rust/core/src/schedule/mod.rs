@@ -1,8 +1,12 @@
 //! Decides what runs next. It touches no process, file or clock, so it can be simulated.
 //!
 //! A *lane* is a sequence of one batch's units, run in one working folder on one core.
+//!
+//! Lanes run side by side until nothing is left but attempts that nothing may disturb. Then the
+//! queue turns *quiet*, and opens one lane at a time.
 
 mod batch;
+mod drivers;
 mod lane;
 mod progress;
 #[cfg(test)]
@@ -30,12 +34,33 @@ pub struct Queue {
     being_listed: usize,
     batches: BTreeMap<BatchId, Batch>,
     lanes_opened: LaneId,
+    company: Company,
+}
+
+/// What may run beside a lane.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Company {
+    Nothing,
+    OtherLanes,
+    /// Those, and other shares of the same run, of which the queue knows nothing.
+    OtherShares,
 }
 
 impl Queue {
-    pub fn new(batches: impl DoubleEndedIterator<Item = BatchId>, limits: Limits) -> Self {
+    pub fn new(
+        batches: impl DoubleEndedIterator<Item = BatchId>,
+        limits: Limits,
+        company: Company,
+    ) -> Self {
         let unlisted = batches.rev().collect();
-        Self { limits, unlisted, being_listed: 0, batches: BTreeMap::new(), lanes_opened: 0 }
+        Self {
+            limits,
+            unlisted,
+            being_listed: 0,
+            batches: BTreeMap::new(),
+            lanes_opened: 0,
+            company,
+        }
     }
 
     /// The next batch to list. That is quick, it completes the plan, and it gives the sizes by which
@@ -50,12 +75,19 @@ impl Queue {
     /// another process.
     pub fn take_lane(&mut self, now: Duration) -> Option<Task> {
         self.batches.retain(|_, batch| !batch.is_done());
+        let has_lanes = self.batches.values().any(Batch::is_running);
+        if has_lanes && self.is_quiet() {
+            return None;
+        }
         let lane = self.lanes_opened;
         let id = self
             .open_follow_up(lane, now)
             .or_else(|| self.open_largest(lane, now))
             .or_else(|| self.split_longest(lane, now))?;
         self.lanes_opened += 1;
+        if has_lanes || self.company == Company::OtherShares {
+            self.batches.values_mut().for_each(Batch::note_company);
+        }
         Some(Task::Lane(id, lane, self.batches[&id].listing()))
     }
 
@@ -83,12 +115,30 @@ impl Queue {
         self.is_listed() && self.batches.values().all(Batch::is_done)
     }
 
+    /// Whether there is no more to do, until `turn_quiet()` is called or at all.
+    pub fn is_at_rest(&self) -> bool {
+        let is_resting = if self.is_quiet() { Batch::is_done } else { Batch::awaits_quiet };
+        self.is_listed() && self.batches.values().all(is_resting)
+    }
+
+    pub fn turn_quiet(&mut self) {
+        self.company = Company::Nothing;
+    }
+
+    fn is_quiet(&self) -> bool {
+        self.company == Company::Nothing
+    }
+
     fn open_follow_up(&mut self, lane: LaneId, now: Duration) -> Option<BatchId> {
-        self.batches.iter_mut().find_map(|(&id, batch)| batch.follow_up(lane, now).then_some(id))
+        let is_quiet = self.is_quiet();
+        self.batches
+            .iter_mut()
+            .find_map(|(&id, batch)| batch.follow_up(lane, now, is_quiet).then_some(id))
     }
 
     fn open_largest(&mut self, lane: LaneId, now: Duration) -> Option<BatchId> {
-        let startable = self.batches.iter_mut().filter(|(_, batch)| batch.can_start());
+        let is_quiet = self.is_quiet();
+        let startable = self.batches.iter_mut().filter(|(_, batch)| batch.can_start(is_quiet));
         let (&id, batch) = startable.min_by_key(|(_, batch)| Reverse(batch.size()))?;
         batch.start(lane, now);
         Some(id)

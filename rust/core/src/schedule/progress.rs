@@ -7,6 +7,8 @@ pub struct Runnable {
     /// Its place in the listing.
     pub index: usize,
     pub shares_process: bool,
+    /// The group of its driver, if it has one.
+    pub driver: Option<String>,
     pub progress: Progress,
     pub attempts: u32,
     /// It ends a shared process, or never ends, so nothing can be run after it.
@@ -17,14 +19,18 @@ impl Runnable {
     /// Goes on from the attempts that were made before the run was resumed.
     pub fn new(index: usize, code: &Code, earlier: &[Attempt], has_row: bool) -> Self {
         use Reason::{Crash, ExitStatus, Killed, Quit, Timeout};
-        let mut unit = Self { index, shares_process: code.group.is_some(), ..Self::default() };
+        let driver = code.group.clone().filter(|_| code.driven);
+        let mut unit =
+            Self { index, shares_process: code.group.is_some(), driver, ..Self::default() };
         for Attempt { role, verdict, number, .. } in earlier {
             unit.attempts = *number;
             unit.fatal = matches!(verdict.reason, Crash | ExitStatus | Killed | Quit | Timeout);
             // An attempt that would have settled the row, had the run gone on, is made again.
             let mut progress = unit.progress.clone();
             let finding = Finding { verdict: verdict.clone(), attempt: Some(*number) };
-            if progress.attempted(*role, false, finding).is_none() {
+            let setting =
+                Setting { had_company: true, follows_disturbed: true, ..Setting::of(*role) };
+            if progress.attempted(setting, finding).is_none() {
                 unit.progress = progress;
             }
         }
@@ -42,55 +48,132 @@ pub struct Finding {
     pub attempt: Option<u32>,
 }
 
+/// The circumstances of an attempt.
+#[derive(Debug, Clone, Copy)]
+pub struct Setting {
+    pub role: Role,
+    /// No unit had run before it in its lane.
+    pub was_alone: bool,
+    /// Other units ran at the same time as its lane.
+    pub had_company: bool,
+    /// It has no predecessors, so alone it is also in order.
+    pub is_first: bool,
+    /// One of its predecessors may have been disturbed by others.
+    pub follows_disturbed: bool,
+}
+
+impl Setting {
+    pub fn of(role: Role) -> Self {
+        Self {
+            role,
+            was_alone: false,
+            had_company: false,
+            is_first: false,
+            follows_disturbed: false,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub enum Progress {
     #[default]
     Waiting,
-    /// It failed out of order, which may be our doing. It has to run after its predecessors.
+    /// It failed out of order or beside others, which may be our doing. It has to run after its
+    /// predecessors.
     Suspect {
         failure: Finding,
-        was_alone: bool,
+        was_in_order: bool,
+        /// What it gave by itself, with nothing else running.
+        alone: Option<Finding>,
     },
     /// It failed in order, and has to run alone.
-    Failed(Finding),
+    Failed {
+        failure: Finding,
+        had_company: bool,
+    },
     Judged,
+}
+
+impl Finding {
+    /// A refused write may be a side effect of order or company too.
+    fn has_failed(&self) -> bool {
+        self.verdict.status() == Status::Fail || self.verdict.reason == Reason::Confined
+    }
+
+    fn is_inconclusive(&self) -> bool {
+        self.verdict.status() == Status::Harness && !self.has_failed()
+    }
 }
 
 impl Progress {
     /// Takes in an attempt, and returns the unit's row if that settles it.
-    pub fn attempted(&mut self, role: Role, was_alone: bool, new: Finding) -> Option<Finding> {
-        let failed = new.verdict.status() == Status::Fail;
-        let (next, row) = match (std::mem::take(self), role) {
-            (Self::Failed(first), Role::Alone) => (Self::Judged, Some(second_opinion(first, new))),
-            (unchanged, Role::Predecessor | Role::Alone) => (unchanged, None),
-            (_, _) if !failed => (Self::Judged, Some(new)),
-            (_, Role::OutOfOrder) => (Self::Suspect { failure: new, was_alone }, None),
-            (Self::Suspect { was_alone: true, .. }, _) => (Self::Judged, Some(new)),
-            (_, _) if was_alone => (Self::Judged, Some(new)),
-            (_, Role::InOrder) => (Self::Failed(new), None),
+    pub fn attempted(&mut self, setting: Setting, new: Finding) -> Option<Finding> {
+        let Setting { role, was_alone, had_company, .. } = setting;
+        let mut row = None;
+        let mut judged = |finding| {
+            row = Some(finding);
+            Self::Judged
         };
-        *self = next;
+        *self = match (std::mem::take(self), role) {
+            (Self::Failed { failure, had_company }, Role::Alone) => {
+                let is_confirmed = new.verdict == failure.verdict && !setting.follows_disturbed;
+                if !had_company || is_confirmed || new.is_inconclusive() {
+                    judged(second_opinion(failure, new))
+                } else if setting.is_first {
+                    judged(undisturbed(new))
+                } else {
+                    Self::Suspect { failure, was_in_order: true, alone: Some(new) }
+                }
+            }
+            (unchanged, Role::Predecessor | Role::Alone) => unchanged,
+            (Self::Suspect { failure, was_in_order: true, alone: Some(alone) }, _)
+                if !new.has_failed() =>
+            {
+                let is_open = new.is_inconclusive();
+                judged(if is_open { second_opinion(failure, alone) } else { undisturbed(new) })
+            }
+            (_, _) if !new.has_failed() => judged(new),
+            (_, Role::OutOfOrder) => {
+                let alone = (was_alone && !had_company).then(|| new.clone());
+                Self::Suspect { failure: new, was_in_order: false, alone }
+            }
+            (_, _) if had_company => Self::Failed { failure: new, had_company },
+            (Self::Suspect { alone: Some(alone), .. }, _) => judged(second_opinion(new, alone)),
+            (_, _) if was_alone => judged(new),
+            (_, Role::InOrder) => Self::Failed { failure: new, had_company },
+        };
         row
     }
 
-    /// The row of a unit whose next attempt will not take place, for the reason `why`.
-    pub fn abandon(&mut self, why: &str) -> Option<Finding> {
-        let not_reached = |message, attempt| Finding {
-            verdict: Verdict::new(Reason::NotReached, message),
-            attempt,
-        };
+    /// The row of a unit whose next attempt will not take place, because of `why`.
+    pub fn abandon(&mut self, reason: Reason, why: &str) -> Option<Finding> {
+        let unjudged =
+            |message, attempt| Finding { verdict: Verdict::new(reason, message), attempt };
         match std::mem::replace(self, Self::Judged) {
-            Self::Waiting => Some(not_reached(format!("Never started: {why}"), None)),
+            Self::Waiting => Some(unjudged(format!("Never started: {why}"), None)),
+            Self::Suspect { failure, was_in_order: true, alone: Some(alone) } => {
+                Some(second_opinion(failure, alone))
+            }
             Self::Suspect { failure, .. } => {
                 let message = format!(
                     "Never run after the units before it: {why} Without them it gave: {}",
                     failure.verdict.message
                 );
-                Some(not_reached(message, failure.attempt))
+                Some(unjudged(message, failure.attempt))
             }
-            Self::Failed(failure) => Some(failure),
+            Self::Failed { failure, .. } => Some(failure),
             Self::Judged => None,
         }
+    }
+
+    /// Whether this verdict of an attempt alone is not the one that the unit got beside others.
+    pub fn was_disturbed(&self, role: Role, verdict: &Verdict) -> bool {
+        role == Role::Alone
+            && matches!(self, Self::Failed { failure, had_company: true } if failure.verdict != *verdict)
+    }
+
+    pub fn is_failed(&self) -> bool {
+        matches!(self, Self::Failed { .. })
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -102,7 +185,15 @@ impl Progress {
     }
 }
 
-/// Retrying never buys a pass.
+/// The result in order and with nothing else running, which is what R CMD check would have seen.
+fn undisturbed(mut finding: Finding) -> Finding {
+    if finding.verdict.status() == Status::Pass {
+        finding.verdict.message += " An earlier attempt failed, when other units could disturb it.";
+    }
+    finding
+}
+
+/// Retrying alone never buys a pass.
 fn second_opinion(first: Finding, alone: Finding) -> Finding {
     let how = match alone.verdict.status() {
         Status::Fail | Status::Harness => return first,

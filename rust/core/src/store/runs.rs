@@ -24,10 +24,14 @@ pub fn inspect_run(dir: &Path) -> RunInfo {
     };
     let state = match entries.last() {
         Some(Entry::Closed { interrupted: false, .. }) => "finished",
-        _ if matches!(lock_existing(dir), Err(Error::Locked(_))) => "running",
+        _ if is_running(dir) => "running",
         _ => "unfinished",
     };
     RunInfo { started: Some(*at), packages: Some(request.packages.len()), state }
+}
+
+pub fn is_running(dir: &Path) -> bool {
+    matches!(lock_existing(dir), Err(Error::Locked(_)))
 }
 
 /// Deletes what valpack wrote, and the folder too if that leaves it empty.

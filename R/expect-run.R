@@ -16,7 +16,7 @@
 #' @param ... Not used.
 #' @return A list of class `realtest_results`, of the results of [E()], each with `.file` and
 #'   `.line`. `summary()` gives a data frame with `call`, `match` (the label), `.file` and `.line`,
-#'   which prints as the counts by label and the unmet rows.
+#'   which prints as the counts by label and the rows that are unmet or unchecked.
 #' @export
 #' @examples
 #' folder <- tempfile()
@@ -38,7 +38,8 @@ run_expectations <- function(path = ".", pattern = "[.][Rr]$", recursive = FALSE
     abort_in_base("argument", "`recursive` must be TRUE or FALSE.")
   }
   files <- list.files(path, pattern, full.names = TRUE, recursive = recursive)
-  files <- sort(files[!dir.exists(files)], method = "radix")
+  files <- files[!dir.exists(files)]
+  files <- files[order(as_valid_utf8(files), method = "radix")]
   if (!length(files)) {
     abort_in_base(
       "argument", "No file in ", path, " matches ", as_code(pattern), ".",
@@ -88,8 +89,8 @@ summary.realtest_results <- function(object, ...) {
 print.realtest_results_summary <- function(x, ...) {
   counts <- if (nrow(x)) format_label_counts(count_labels(x$match)) else "none ran"
   writeLines(paste("Expectations by label:", counts))
-  unmet <- x[x$match == "fail", ]
-  if (nrow(unmet)) print(unmet, ..., right = FALSE)
+  open <- x[x$match %in% c("fail", "skip"), ]
+  if (nrow(open)) print(open, ..., right = FALSE)
   invisible(x)
 }
 

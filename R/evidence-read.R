@@ -3,9 +3,9 @@
 #' `oq_read()` opens a run's folder, finished or not, or a bundle, which it verifies first. Units
 #' without a verdict read as `harness`.
 #'
-#' `oq_resume()` runs those units, with the settings that the run was started with. It refuses if
-#' R, the expectations, or any package or shared library that the run has used, has changed since.
-#' The time budgets start anew.
+#' `oq_resume()` runs those units, and any that were killed, with the settings and variables that
+#' the run was started with. It refuses if R, the expectations, or any package or shared library
+#' that the run has used, has changed since. The time budgets start anew.
 #'
 #' @param path A run's folder or a bundle.
 #' @param dir A run's folder. The default is the last unfinished one of [oq_runs()].
@@ -28,7 +28,7 @@ oq_resume <- function(dir = NULL, ..., jobs = NULL, engine = NULL, quiet = FALSE
   if (!is.null(engine)) check_engine(engine)
   dir <- check_stored(if (is.null(dir)) last_unfinished_run() else dir, "dir")
   if (is_bundle(dir)) abort("{.path {dir}} is a bundle. Resume the run's folder.", "argument")
-  if (is_finished(dir)) return(read_record(dir))
+  if (!engine(rs_is_resumable, dir)) return(read_record(dir))
 
   tryCatch(resume_run(dir, engine, jobs, quiet), valpack_error_changed = function(error) {
     abort("The run cannot be resumed: {error$message}", "changed", dir = dir)
@@ -45,6 +45,7 @@ resume_run <- function(dir, chosen_engine, jobs, quiet) {
     if (started_with == "local") jobs <- min(jobs, check_jobs(NULL))
   }
   request$session["jobs"] <- list(if (!is.null(jobs)) check_jobs(jobs))
+  warn_if_unprotected(request$session)
   run <- engine(rs_run_resume, dir, new_launch(request, scratch), request$session$engine)
   run_to_end(run, dir, request, quiet)
 }
@@ -58,8 +59,6 @@ resumable_request <- function(dir, scratch, is_for_another_host) {
   for (package in request$packages) refuse_changed_expectations(package, request$session)
   request
 }
-
-is_finished <- function(dirs) engine(rs_inspect_runs, as.list(dirs))$state == "finished"
 
 is_bundle <- function(path) any(file.exists(file.path(path, c("SHA256SUMS", "bundle.json"))))
 

@@ -17,26 +17,24 @@ new_launch <- function(request, scratch, tracing = NULL) {
   })
   list(
     r = file.path(R.home("bin"), "R"),
-    warden = system.file("bin", "valpack-warden", package = "valpack", mustWork = TRUE),
+    warden = warden_path(),
     worker = system.file("bin", "worker.rds", package = "valpack", mustWork = TRUE),
     scratch = scratch,
-    env = child_environment(settings),
+    traces = tracing$folder,
+    stored_runs = runs_root(),
+    key_file = absolute_path(file.path(tools::R_user_dir("valpack"), "key")),
+    env = as.list(own_variables(settings)),
     # A run for future's workers may name no number, and a merged one several.
     jobs = c(settings$jobs, check_jobs(NULL))[[1L]]
   )
 }
 
-# Changes to the environment variables. NA removes one.
-child_environment <- function(settings) {
-  # What profiles, R CMD check, testthat, CI and IDEs leave behind to steer R.
-  steering <- paste0(
-    "^(R_TESTS|R_DEFAULT_PACKAGES|R_SCRIPT_DEFAULT_PACKAGES|R_PROFILE|R_ENVIRON|R_BATCH|",
-    "R_INSTALL_PKG|R_KEEP_PKG_SOURCE|R_CLI_.*|_R_CHECK_.*|NOT_CRAN|TESTTHAT.*|TT_AT_HOME|",
-    "CI|DEVTOOLS_LOAD|RSTUDIO(?!_PANDOC).*|POSITRON.*|LC_ALL)$"
-  )
-  removed <- grep(steering, names(Sys.getenv()), perl = TRUE, value = TRUE)
+warden_path <- function() system.file("bin", "valpack-warden", package = "valpack", mustWork = TRUE)
+
+# The environment variables that valpack sets for its children.
+own_variables <- function(settings) {
   locale <- strsplit(settings$locale, ";", fixed = TRUE)[[1L]]
-  set <- c(
+  c(
     R_LIBS = paste(glob_literal(settings$lib_paths), collapse = ":"),
     R_LIBS_USER = "NULL",
     R_LIBS_SITE = "NULL",
@@ -49,8 +47,6 @@ child_environment <- function(settings) {
     LANGUAGE = "en",
     rlang::set_names(sub(".*=", "", locale), sub("=.*", "", locale))
   )
-  kept <- "_R_CHECK_LIMIT_CORES_"
-  as.list(c(rlang::rep_named(setdiff(removed, kept), NA), set))
 }
 
 # R expands wildcards in library paths.

@@ -4,8 +4,8 @@ recorder <- function(tracing = NULL) {
            lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
            types = "examples", max_topics = NULL, timeout = 600, ...,
            jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL, not_cran = FALSE,
-           expectations = NULL, reuse = NULL, engine = "local", shard = NULL, dir = NULL,
-           quiet = FALSE) {
+           expectations = NULL, env = NULL, writable = NULL, network = TRUE, reuse = NULL,
+           engine = "local", shard = NULL, dir = NULL, quiet = FALSE) {
     check_no_dots(...)
     check_flag(quiet)
     if (!is.null(tracing) && !(identical(engine, "local") && is.null(shard))) {
@@ -24,7 +24,10 @@ recorder <- function(tracing = NULL) {
       donttest = check_flag(donttest),
       sources = if (!is.null(sources)) check_sources(sources),
       not_cran = check_flag(not_cran),
-      expectations = check_expectations(expectations, types)
+      expectations = check_expectations(expectations, types),
+      env = child_variables(env),
+      writable = if (!is.null(writable)) check_writable(writable),
+      network = check_flag(network)
     )
     settings$stray_expectations <- stray_expectations(settings$expectations, settings$lib.loc)
     packages <- locate_packages(check_strings(packages), settings$lib.loc)
@@ -34,8 +37,10 @@ recorder <- function(tracing = NULL) {
     }
     dir <- check_run_dir(dir)
     scratch <- local_scratch()
+    settings$protection <- engine(rs_best_protection, warden_path(), scratch, settings$network)
     if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
     packages <- lapply(packages, with_expectations, settings$expectations)
+    warn_if_unprotected(settings)
     request <- new_request(packages, settings)
     reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
     run <- start_run(dir, request, new_launch(request, scratch, tracing), reuse)
@@ -58,6 +63,15 @@ recorder <- function(tracing = NULL) {
 #'   needs a suggested package that is not installed.
 #' * `harness`: valpack could not judge it, for instance because time ran out. It says nothing
 #'   about the package.
+#'
+#' @section Isolation:
+#' The children get only the environment variables that R and the usual system libraries need, and
+#' a scratch home. On Linux, what they write or delete elsewhere never reaches the disk. The write
+#' succeeds and is thrown away, or else it is refused, and a unit that fails for that is `harness`.
+#'
+#' `$session$protection` says what was in force: `"namespaces"`, `"landlock"` or `"none"`. With
+#' `"none"` there is a warning at the start, and a change to a library or a stored run makes the
+#' conclusion "Incomplete". This guards against careless code, not hostile code.
 #'
 #' @section More than one host:
 #' With `engine = "future"`, each package is one future. Its journal and logs come back as the
@@ -90,9 +104,15 @@ recorder <- function(tracing = NULL) {
 #'   tinytest's `at_home`. The caller's own `NOT_CRAN` has no effect.
 #' @param expectations For the type `"expectations"`, a folder in which `<package>/*.R` are files of
 #'   [E()] calls. Each runs in a process of its own, with the package attached.
+#' @param env More environment variables for the children. `c(MODE = "fast")` sets one and records
+#'   it. `"DB_PASSWORD"` passes your own by name: its value is masked in all output, and never
+#'   stored. `"HOME"` gives the children your real home, to read.
+#' @param writable Folders in which the children's writes do reach the disk.
+#' @param network `FALSE` leaves the children only a loopback of their own. Where that cannot be
+#'   enforced, the run is refused.
 #' @param reuse A bundle, a run's folder or a record. A package's rows are carried over from it if
-#'   nothing that they depend on has changed: its files, the packages and shared libraries that
-#'   its units loaded or looked for, its tests and expectations, R, the settings and valpack.
+#'   nothing that they depend on has changed: the packages, files and programs that its units used
+#'   or looked for, its tests and expectations, R, the settings, the variables and valpack.
 #'   Packages with a `fail` or `harness` row always run again.
 #' @param engine Who runs the packages: `"local"` is this host, and `"future"` is the workers of
 #'   [future::plan()]. See "More than one host".
@@ -106,7 +126,8 @@ recorder <- function(tracing = NULL) {
 #' * `results`: a tibble with one row for each unit: `package`, `type`, `unit`, `status`,
 #'   `message` and `elapsed`, in seconds.
 #' * `summary`: a tibble of the counts for each package and type.
-#' * `session`: the settings, the machine, the times, and `dir`.
+#' * `session`: the settings, the children's `env`, the `protection`, the machine, the times, and
+#'   `dir`.
 #' * `details`: `results` with `reason`, `version`, `path`, `started`, `warnings` (a count),
 #'   `log` (a file; see [oq_log()]), `reused` and the `host` that ran or judged the unit.
 #' * `attempts`: every attempt at a unit, with its `role` and `host`.

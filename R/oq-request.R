@@ -1,11 +1,16 @@
 # What the journal records of a run before it starts.
 
 new_request <- function(packages, settings) {
-  session <- c(settings, describe_machine(settings$lib.loc))
+  request_for(packages, c(settings, describe_machine(settings$lib.loc)))
+}
+
+request_for <- function(packages, session) {
+  # The engine takes names only from a list.
+  if (!is.null(session[["env"]])) session$env <- as.list(session$env)
   list(
     packages = packages,
-    types = as.list(settings$types),
-    limits = settings[c("timeout", "unit_timeout")],
+    types = as.list(session$types),
+    limits = session[c("timeout", "unit_timeout")],
     libraries = as.list(session$lib_paths),
     session = session
   )
@@ -41,5 +46,6 @@ time_zone <- function() {
 recorded_session <- function(request) {
   # JSON has no infinity.
   if (is.null(request$session$timeout)) request$session$timeout <- Inf
+  request$session$env <- unlist(request$session[["env"]])
   request$session
 }

@@ -2,11 +2,18 @@
 
 # A folder that is deleted when the calling function ends.
 local_scratch <- function(frame = parent.frame()) {
-  scratch <- tempfile("valpack-", tmpdir = normalizePath(tempdir(check = TRUE)))
-  dir.create(scratch, showWarnings = FALSE)
+  scratch <- tempfile("valpack-", tmpdir = scratch_root())
+  dir.create(scratch, showWarnings = FALSE, mode = "0700")
   clean_up <- call("unlink", scratch, recursive = TRUE, force = TRUE, expand = FALSE)
   do.call(on.exit, list(clean_up, add = TRUE), envir = frame)
   scratch
+}
+
+# Units compile code and write scripts there, which could not be run from a `noexec` mount.
+scratch_root <- function() {
+  is_usable <- function(folder) file.access(folder, 2L) == 0L && engine(rs_allows_programs, folder)
+  usual <- tempdir(check = TRUE)
+  normalizePath(c(Find(is_usable, c(usual, "/var/tmp", "/tmp", path.expand("~"))), usual)[[1L]])
 }
 
 start_run <- function(dir, request, launch, reuse) {

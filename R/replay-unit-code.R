@@ -56,24 +56,13 @@ fingerprint_row <- function(what, recorded, now) {
 list_batch <- function(package, type, session, scratch) {
   session$types <- type
   session$lib_paths <- unique(c(dirname(package$path), session$lib_paths, .libPaths()))
-  launch <- new_launch(list(packages = list(package), session = session), scratch)
-  script <- c(
-    "worker <- readRDS(commandArgs(TRUE)[[1L]])",
-    "worker$the$scratch <- commandArgs(TRUE)[[2L]]",
-    "worker$send <- function(...) NULL",
-    "suppressWarnings(worker$list_batch(0L))"
-  )
-  write_file(script, scratch, "list.R")
-  env <- c(unlist(launch$env), R_DEFAULT_PACKAGES = "NULL")
-  arguments <- c(
-    rbind(rep("-u", sum(is.na(env))), names(env)[is.na(env)]),
-    paste0(names(env), "=", env)[!is.na(env)],
-    file.path(R.home("bin"), "Rscript"), "--vanilla", file.path(scratch, "list.R"),
-    launch$worker, scratch
-  )
-  output <- suppressWarnings(system2("env", shQuote(arguments), stdout = TRUE, stderr = TRUE))
-  if (!is.null(attr(output, "status"))) {
-    abort(c("Cannot list the {type} of {package$name}.", x = "{utils::tail(output, 5L)}"), "read")
+  # This may be another machine, so the child is confined as for a new run.
+  session[c("env", "writable", "network", "protection")] <- NULL
+  request <- request_for(list(package), session)
+  launch <- new_launch(request, scratch)
+  problem <- engine(rs_list_units, request, launch)
+  if (!is.null(problem)) {
+    abort(c("Cannot list the {type} of {package$name}.", x = "{problem}"), "read")
   }
   worker <- readRDS(launch$worker)
   worker$the$scratch <- scratch

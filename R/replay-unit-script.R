@@ -38,10 +38,10 @@ without_code <- function(unit) {
 }
 
 unit_settings <- function(session, row, batch) {
-  recorded <- unlist(session[["env"]])
+  recorded <- session[["env"]]
   is_secret <- recorded == "<masked>"
-  env <- c(recorded[!is_secret], unlist(child_environment(session)), TZ = session$time_zone)
-  env <- env[!is.na(env) & names(env) != "R_LIBS"]
+  env <- c(own_variables(session), recorded[!is_secret], TZ = session$time_zone)
+  env <- env[names(env) != "R_LIBS"]
   limit <- if (row$reason == "timeout") row$elapsed else min(session$timeout, session$unit_timeout)
   list(
     libraries = unique(c(dirname(batch$path), session$lib_paths)),

@@ -35,6 +35,7 @@ A list of class \code{realtest_result}:
 \item \code{prototypes}: the prototypes, each with any comparer that was not the usual one.
 \item \code{matches}: the indexes of all that matched, with their names.
 \item \code{differences}: if none matched, text for each.
+\item \code{unchecked}: if the match does not count, why.
 }
 }
 \description{
@@ -53,6 +54,14 @@ The names of prototypes are yours to choose, such as \code{best}, \code{current}
 gets the label of the first prototype that matches: \code{"pass"} if that has no name, and \code{"fail"} if
 none does. In a record, \code{bad} means wrong but tolerated for now. It passes, and the conclusion
 says so.
+}
+
+\section{NULL}{
+
+\code{E(a$typo, b$typo)} compares \code{NULL} with \code{NULL}, and shows nothing. So an expected \code{NULL} counts
+only where it is written out, as in \code{E(code, NULL)}, \code{P(NULL)}, \code{P(stdout = TRUE)} or
+\code{R(code, value = NULL)}. A match with any other \code{NULL} has the label \code{"skip"}, and \code{failstop()}
+gives a warning of class \code{valpack_warning_unchecked} for it.
 }
 
 \examples{

@@ -22,7 +22,8 @@ effect_like(class = NULL, pattern = NULL)
 R(expr, ..., envir = parent.frame())
 }
 \arguments{
-\item{value}{The value. That of code that raises an error is \code{NULL}.}
+\item{value}{The value. That of code that raises an error is \code{NULL}. Any other \code{NULL} counts
+only where it is written out; see \code{\link[=E]{E()}}.}
 
 \item{error, warning, message, stdout, stderr}{What \code{\link[=sides_similar]{sides_similar()}} is to ask of each effect:
 \code{NULL} or \code{FALSE} if it must not occur, \code{TRUE} if it must, \code{NA} if it may, its exact text, or

@@ -34,9 +34,9 @@ A record, as from \code{\link[=oq_record]{oq_record()}}.
 without a verdict read as \code{harness}.
 }
 \details{
-\code{oq_resume()} runs those units, with the settings that the run was started with. It refuses if
-R, the expectations, or any package or shared library that the run has used, has changed since.
-The time budgets start anew.
+\code{oq_resume()} runs those units, and any that were killed, with the settings and variables that
+the run was started with. It refuses if R, the expectations, or any package or shared library
+that the run has used, has changed since. The time budgets start anew.
 }
 \examples{
 dir <- tempfile()

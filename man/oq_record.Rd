@@ -17,6 +17,9 @@ oq_record(
   sources = NULL,
   not_cran = FALSE,
   expectations = NULL,
+  env = NULL,
+  writable = NULL,
+  network = TRUE,
   reuse = NULL,
   engine = "local",
   shard = NULL,
@@ -60,9 +63,18 @@ tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
 \item{expectations}{For the type \code{"expectations"}, a folder in which \verb{<package>/*.R} are files of
 \code{\link[=E]{E()}} calls. Each runs in a process of its own, with the package attached.}
 
+\item{env}{More environment variables for the children. \code{c(MODE = "fast")} sets one and records
+it. \code{"DB_PASSWORD"} passes your own by name: its value is masked in all output, and never
+stored. \code{"HOME"} gives the children your real home, to read.}
+
+\item{writable}{Folders in which the children's writes do reach the disk.}
+
+\item{network}{\code{FALSE} leaves the children only a loopback of their own. Where that cannot be
+enforced, the run is refused.}
+
 \item{reuse}{A bundle, a run's folder or a record. A package's rows are carried over from it if
-nothing that they depend on has changed: its files, the packages and shared libraries that
-its units loaded or looked for, its tests and expectations, R, the settings and valpack.
+nothing that they depend on has changed: the packages, files and programs that its units used
+or looked for, its tests and expectations, R, the settings, the variables and valpack.
 Packages with a \code{fail} or \code{harness} row always run again.}
 
 \item{engine}{Who runs the packages: \code{"local"} is this host, and \code{"future"} is the workers of
@@ -82,7 +94,8 @@ A list of class \code{valpack_oq}:
 \item \code{results}: a tibble with one row for each unit: \code{package}, \code{type}, \code{unit}, \code{status},
 \code{message} and \code{elapsed}, in seconds.
 \item \code{summary}: a tibble of the counts for each package and type.
-\item \code{session}: the settings, the machine, the times, and \code{dir}.
+\item \code{session}: the settings, the children's \code{env}, the \code{protection}, the machine, the times, and
+\code{dir}.
 \item \code{details}: \code{results} with \code{reason}, \code{version}, \code{path}, \code{started}, \code{warnings} (a count),
 \code{log} (a file; see \code{\link[=oq_log]{oq_log()}}), \code{reused} and the \code{host} that ran or judged the unit.
 \item \code{attempts}: every attempt at a unit, with its \code{role} and \code{host}.
@@ -112,6 +125,17 @@ needs a suggested package that is not installed.
 \item \code{harness}: valpack could not judge it, for instance because time ran out. It says nothing
 about the package.
 }
+}
+
+\section{Isolation}{
+
+The children get only the environment variables that R and the usual system libraries need, and
+a scratch home. On Linux, what they write or delete elsewhere never reaches the disk. The write
+succeeds and is thrown away, or else it is refused, and a unit that fails for that is \code{harness}.
+
+\verb{$session$protection} says what was in force: \code{"namespaces"}, \code{"landlock"} or \code{"none"}. With
+\code{"none"} there is a warning at the start, and a change to a library or a stored run makes the
+conclusion "Incomplete". This guards against careless code, not hostile code.
 }
 
 \section{More than one host}{

@@ -23,7 +23,7 @@ run_expectations(path = ".", pattern = "[.][Rr]$", recursive = FALSE)
 \value{
 A list of class \code{realtest_results}, of the results of \code{\link[=E]{E()}}, each with \code{.file} and
 \code{.line}. \code{summary()} gives a data frame with \code{call}, \code{match} (the label), \code{.file} and \code{.line},
-which prints as the counts by label and the unmet rows.
+which prints as the counts by label and the rows that are unmet or unchecked.
 }
 \description{
 Runs files of \code{\link[=E]{E()}} calls in this R session, and gathers every result without stopping at an

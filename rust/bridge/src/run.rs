@@ -50,6 +50,11 @@ fn rs_run_close(run: Robj) -> List {
 }
 
 #[extendr]
+fn rs_list_units(request: Robj, launch: Robj) -> List {
+    answer(|| to_r(&valpack_core::list_units(&from_r(&request)?, &from_r(&launch)?)?))
+}
+
+#[extendr]
 fn rs_read_request(dir: Robj) -> List {
     answer(|| to_r(&read_record(&path(&dir)?)?.request))
 }
@@ -111,6 +116,7 @@ extendr_module! {
     fn rs_run_resume;
     fn rs_run_wait;
     fn rs_run_close;
+    fn rs_list_units;
     fn rs_read_request;
     fn rs_evidence_types;
     fn rs_reuse_obstacles;

@@ -30,7 +30,7 @@ pub use model::{Kind, MASK, Machine, Record, SessionChange, Tables};
 pub use parallel::cores;
 pub use process::{best_protection, choose_variables};
 pub use qualify::reuse::obstacles as reuse_obstacles;
-pub use run::Run;
+pub use run::{Run, list_units};
 pub use shell::parse_command_line;
 pub use store::logs::read_log;
 pub use store::merge::merge_runs;

@@ -11,7 +11,6 @@ use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -20,11 +19,14 @@ use valpack_confine::{Access, End, Notice, Setup};
 
 use super::procfs::{self, Activity};
 use super::{Conditions, Launch, Log};
-use crate::model::{Ending, Report};
+use crate::model::{Command, Ending, Report};
 
 /// No less than a pipe holds, so that one pass empties it, yet bounded, so that a process that
 /// never stops printing cannot keep us from the clock.
 const READ_AT_ONCE: u64 = 1024 * 1024;
+
+/// A million cases. A report beyond this would not fit into the caller's memory either.
+const LONGEST_REPORT: usize = 256 << 20;
 
 /// Twice what R's start takes, so that a short run needs no garbage collection. In a fork, that
 /// would copy the whole heap, and after one in the template a fork would fill the gaps all over it.
@@ -116,7 +118,7 @@ impl Child {
         let printed = OpenOptions::new().write(true).open(home.path.join("output"))?;
         let (lifeline, wardens_end) = UnixStream::pair()?;
 
-        let mut command = Command::new(&launch.warden);
+        let mut command = std::process::Command::new(&launch.warden);
         command.env_clear().envs(&conditions.variables);
         if purpose == Purpose::Helping {
             // Attaching them is three quarters of R's start-up.
@@ -173,7 +175,7 @@ impl Child {
         procfs::libraries_of_children(self.warden)
     }
 
-    pub fn send(&mut self, command: &str) -> io::Result<()> {
+    pub fn send(&mut self, command: Command) -> io::Result<()> {
         self.home.commands.write_all(format!("{command}\n").as_bytes())
     }
 
@@ -199,6 +201,10 @@ impl Child {
         if self.has_whole_report() {
             let line: Vec<u8> = self.unread.drain(..=std::mem::take(&mut self.searched)).collect();
             return Ok(Some(Event::Report(serde_json::from_str(&String::from_utf8_lossy(&line))?)));
+        }
+        if self.unread.len() > LONGEST_REPORT {
+            let limit = LONGEST_REPORT >> 20;
+            return Err(io::Error::other(format!("a report is over the limit of {limit} MiB")));
         }
         Ok(gone.then(|| Event::Gone(self.ending())))
     }

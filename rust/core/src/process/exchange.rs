@@ -7,7 +7,7 @@ use valpack_confine::Access;
 
 use super::child::{Child, Event};
 use crate::host;
-use crate::model::{Account, Ending, Listing, Observation, Report};
+use crate::model::{Account, Command, Ending, Listing, Observation, Report};
 
 /// Budgets and splits depend on the clock, so waiting threads look at it this often.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -36,7 +36,7 @@ pub struct Answer {
 /// `expired` gets the time so far, and names the limit that has run out, if one has.
 pub fn ask(
     child: &mut Child,
-    command: &str,
+    command: Command,
     mut expired: impl FnMut(Duration) -> Flow<Option<String>>,
 ) -> Flow<Answer> {
     let (started_at, clock) = (host::now(), Instant::now());
@@ -49,7 +49,7 @@ pub fn ask(
             Ok(Some(Event::Report(Report::Exiting(last)))) => {
                 (account, libraries) = (*last, child.libraries());
                 // It waits for this, so that it is still there to be looked at.
-                let _ = child.send("exit");
+                let _ = child.send(Command::Exit);
             }
             Ok(Some(Event::Report(Report::Ended(last)))) => {
                 (account, libraries) = (*last, child.libraries());

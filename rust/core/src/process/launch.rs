@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use valpack_confine::Setup;
 
-use super::confinement::Confinement;
+use super::confinement::{Confinement, Enclosure};
 use super::environment::{choose_variables, unmasked};
 use super::secrets::Secrets;
 use crate::error::Result;
@@ -59,6 +60,16 @@ impl Conditions {
         let variables = own.chain(unmasked(&recorded)?).collect();
         let secrets = Secrets::new(&recorded, &variables)?;
         Ok(Self { variables, secrets, confinement: Confinement::new(request, launch, dir)? })
+    }
+
+    /// For a child whose working folder and home are in `place`.
+    pub fn setup(&self, enclosure: &Enclosure, place: &Path) -> Setup {
+        Setup {
+            // One level down, so that what a unit writes to `..` is cleared as well.
+            work: place.join("work"),
+            folders: self.user_folders(&place.join("home")),
+            ..enclosure.setup.clone()
+        }
     }
 
     /// The variables that lead into a scratch home, apart from those that the user has given.

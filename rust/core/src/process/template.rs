@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use valpack_confine::Setup;
 
 use super::{Answer, Child, Conditions, Flow, Home, Launch, Purpose, ask};
-use crate::model::Ending;
+use crate::model::{Command, Ending};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
@@ -41,7 +41,7 @@ impl Template {
     pub fn await_start(&self, is_wanted: impl Fn() -> Flow<bool>) -> Flow<()> {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(()) };
-        if ask_in_time(template, "ping", is_wanted)?.seen.ending != Ending::Reported {
+        if ask_in_time(template, Command::Ping, is_wanted)?.seen.ending != Ending::Reported {
             *guard = None;
         }
         Ok(())
@@ -51,7 +51,7 @@ impl Template {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(None) };
         let Ok(listener) = point_to(&home.path, template) else { return Ok(None) };
-        let answer = ask_in_time(template, "fork", is_wanted);
+        let answer = ask_in_time(template, Command::Fork, is_wanted);
         let warden = answer.as_ref().ok().and_then(|answer| answer.forked);
         if warden.is_none() {
             *guard = None;
@@ -62,7 +62,7 @@ impl Template {
 
 fn ask_in_time(
     template: &mut Child,
-    command: &str,
+    command: Command,
     is_wanted: impl Fn() -> Flow<bool>,
 ) -> Flow<Answer> {
     ask(template, command, |elapsed| {

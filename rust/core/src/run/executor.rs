@@ -8,8 +8,8 @@ use super::job::Job;
 use super::{Context, inputs};
 use crate::error::AtPath;
 use crate::model::{
-    Attempt, BatchId, Case, Code, Dependency, Ending, Entry, Listing, Reason, Row, Status, UnitId,
-    Verdict,
+    Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Listing, Reason, Row, Status,
+    UnitId, Verdict,
 };
 use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
@@ -116,7 +116,7 @@ impl<'a> Executor<'a> {
             return self.dismiss(Some(child));
         }
         let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
-        let answer = ask(&mut child, "exit", limit)?;
+        let answer = ask(&mut child, Command::Exit, limit)?;
         self.record_uses(turn.batch, &answer)?;
         let (verdict, cases) = self.judge(&Code::default(), absent, &answer);
         if is_failure(&verdict) && !had_failure || verdict.reason == Reason::Timeout {
@@ -134,8 +134,8 @@ impl<'a> Executor<'a> {
     fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
         let Turn { batch, lane, .. } = turn;
         let mut child = self.job.runner()?;
-        let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
-        let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
+        let command = if with_package { Command::Attach(batch) } else { Command::Prepare(batch) };
+        let answer = ask(&mut child, command, |_| self.budget_expired(turn))?;
         self.record_uses(batch, &answer)?;
         let mut verdict = judge::failed_attach(&answer.seen);
         if let Some(hindrance) = self.job.hindrance(&answer, &verdict) {
@@ -159,7 +159,7 @@ impl<'a> Executor<'a> {
         }
         let mut activity = child.activity();
         let Step { unit, attempt, .. } = turn.step;
-        let answer = ask(child, &format!("run {unit} {attempt}"), |elapsed| {
+        let answer = ask(child, Command::Run { unit, attempt }, |elapsed| {
             if let Some(is_asleep) = activity.was_asleep() {
                 self.run.tasks.set_asleep(self.slot, is_asleep);
             }
@@ -216,10 +216,8 @@ impl<'a> Executor<'a> {
         }
         let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
         self.run.control.or_fail(std::fs::write(&file, output).writing(&file))?;
-        let Turn { batch, step, .. } = turn;
-        let answer = self
-            .helper
-            .ask(&mut self.job, &format!("compare {batch} {} {}", step.unit, self.slot))?;
+        let command = Command::Compare { batch: turn.batch, unit: turn.step.unit, slot: self.slot };
+        let answer = self.helper.ask(&mut self.job, command)?;
         log.push_str(&answer.log);
         Ok(judge::compared(verdict, &answer.seen))
     }
@@ -227,7 +225,8 @@ impl<'a> Executor<'a> {
     /// Lets a process end in its own way, so that its finalizers can tidy up.
     fn dismiss(&self, child: Option<Child>) -> Flow<()> {
         let Some(mut child) = child else { return Ok(()) };
-        ask(&mut child, "exit", self.within(Some(TIME_TO_EXIT), "the time to exit")).map(drop)
+        ask(&mut child, Command::Exit, self.within(Some(TIME_TO_EXIT), "the time to exit"))
+            .map(drop)
     }
 
     fn within(&self, limit: Option<f64>, name: &str) -> impl Fn(Duration) -> Flow<Option<String>> {
@@ -280,12 +279,7 @@ impl<'a> Executor<'a> {
             started: answer.started,
             elapsed: host::seconds(answer.elapsed),
             warnings: answer.seen.account.warnings,
-            log: self.run.control.or_fail(logs::write_log(
-                &self.run.dir,
-                &folder,
-                &stem,
-                &answer.log,
-            ))?,
+            log: self.run.control.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &log))?,
             cases,
         }))
     }

@@ -7,12 +7,12 @@ use valpack_confine::Access;
 use super::job::Job;
 use super::{Context, inputs};
 use crate::library::sources::INSTALLED_FOLDERS;
-use crate::model::{BatchId, Dependency, Ending, Folder, Listing, Origin, Package, Suite};
+use crate::model::{BatchId, Command, Dependency, Ending, Folder, Listing, Origin, Package, Suite};
 use crate::process::{Answer, Child, Flow, ask, exceeded};
 use crate::{digest, judge};
 
 /// This is our own work, so a short `timeout` must not cut it off.
-const LEAST_TIME: f64 = 120.0;
+pub const LEAST_TIME: f64 = 120.0;
 
 pub struct Helper<'a> {
     run: &'a Context,
@@ -34,7 +34,7 @@ impl<'a> Helper<'a> {
     }
 
     pub fn list(&mut self, job: &mut Job, batch: BatchId) -> Flow<()> {
-        let mut answer = self.ask(job, &format!("list {batch}"))?;
+        let mut answer = self.ask(job, Command::List(batch))?;
         let (package, _) = self.run.request.batch(batch);
         let imports = self.run.dependencies.inventory.count_imports(&package.name);
         let listing = answer.listing.take().map(|listing| Listing { imports, ..listing });
@@ -45,7 +45,7 @@ impl<'a> Helper<'a> {
         self.run.tasks.listed(batch, listing, origin.map(|origin| suite(package, origin)))
     }
 
-    pub fn ask(&mut self, job: &mut Job, command: &str) -> Flow<Answer> {
+    pub fn ask(&mut self, job: &mut Job, command: Command) -> Flow<Answer> {
         let run = self.run;
         let limit = run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME));
         let within = |elapsed| {
@@ -55,7 +55,7 @@ impl<'a> Helper<'a> {
         };
         let mut child = self.child.take().map_or_else(|| job.helper(), Ok)?;
         if self.start_up.is_none() {
-            let answer = ask(&mut child, "ping", within)?;
+            let answer = ask(&mut child, Command::Ping, within)?;
             if answer.seen.ending != Ending::Reported {
                 return run.control.or_fail(job.check_disk()).map(|()| answer);
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use valpack_confine::{Access, Setup, is_disk_full};
+use valpack_confine::{Access, is_disk_full};
 
 use super::Context;
 use crate::error::{AtPath, Error, Result};
@@ -113,13 +113,7 @@ impl<'a> Job<'a> {
             Some(enclosure) => enclosure,
             None => enclosure.insert(self.run.conditions.confinement.enclose(own)?),
         };
-        let setup = Setup {
-            // One level down, so that what a unit writes to `..` is cleared as well.
-            work: place.join("work"),
-            folders: self.run.conditions.user_folders(&place.join("home")),
-            ..enclosure.setup.clone()
-        };
-        Home::new(home, setup)
+        Home::new(home.clone(), self.run.conditions.setup(enclosure, place))
     }
 
     fn or_fail<T>(&self, result: io::Result<T>) -> Flow<T> {

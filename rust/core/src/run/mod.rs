@@ -9,6 +9,7 @@ mod executor;
 mod helper;
 mod inputs;
 mod job;
+mod listing;
 mod recorder;
 mod reusing;
 mod tasks;
@@ -23,6 +24,7 @@ use std::time::Duration;
 use context::Context;
 use dispatch::{Assignment, Dispatch, Receipt, Reply};
 use executor::Executor;
+pub use listing::list_units;
 use serde::Serialize;
 
 use crate::error::{Error, Result};

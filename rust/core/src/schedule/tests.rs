@@ -48,7 +48,7 @@ fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
     let code = Content::Code(Code { group: Some("all".into()), ..Code::default() });
     let units =
         (0..models.len()).map(|at| Unit { name: at.to_string().into(), content: code.clone() });
-    let mut queue = Queue::new(0..1, Limits { timeout, unit_timeout: None });
+    let mut queue = Queue::new(0..1, Limits { timeout, unit_timeout: None }, Company::OtherLanes);
     assert!(matches!(queue.take_listing(), Some(Task::List(0))));
     queue.listed(
         0,
@@ -123,7 +123,8 @@ fn second_attempts_have_a_budget_of_their_own() {
 
 #[test]
 fn a_package_that_is_slow_to_load_starts_before_one_with_more_code() {
-    let mut queue = Queue::new(0..2, Limits { timeout: None, unit_timeout: None });
+    let mut queue =
+        Queue::new(0..2, Limits { timeout: None, unit_timeout: None }, Company::OtherLanes);
     for (batch, size, imports) in [(0, 2000, 0), (1, 100, 3)] {
         let content = Content::Code(Code { size, ..Code::default() });
         let units = vec![Unit { name: "a".to_string().into(), content }];

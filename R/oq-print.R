@@ -11,7 +11,8 @@ format.valpack_oq <- function(x, ...) {
     describe_request(x$session),
     describe_counts(x),
     "",
-    format(x$summary, ...),
+    # A record from readRDS() has not loaded tibble.
+    format(tibble::as_tibble(x$summary), ...),
     describe_rows(x$details, "fail", "Failures"),
     describe_rows(x$details, "harness", "Not judged"),
     describe_tolerated(x$cases),

@@ -28,10 +28,10 @@ find_origin <- function(oq, row, scratch) {
     if (!file.exists(suite$path)) {
       abort("The tests of {name} came from {.path {suite$path}}, which is gone.", "source")
     }
-    package$source <- read_source(suite$path, scratch)
+    now <- engine(rs_source_digest, suite$path)
+    package$source <- c(read_source(suite$path, scratch), sha256 = now)
     # The tests are wanted even if the package has moved on to another version.
     package$source$version <- package$version
-    now <- engine(rs_source_digest, suite$path)
     what <- paste("the tests in", basename(suite$path))
     fingerprints <- rbind(fingerprints, fingerprint_row(what, suite$sha256, now))
   }

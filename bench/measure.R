@@ -18,8 +18,8 @@ race <- function(title, ...) {
   invisible(medians)
 }
 
-record <- function(packages, ...) {
-  valpack::oq_record(packages, jobs = 2, dir = tempfile(), quiet = TRUE, ...)
+record <- function(packages, ..., network = FALSE) {
+  valpack::oq_record(packages, jobs = 2, network = network, dir = tempfile(), quiet = TRUE, ...)
 }
 
 # This process's peak memory so far. Linux only.

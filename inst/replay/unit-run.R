@@ -69,6 +69,8 @@ run_worker <- function(worker, settings) {
   boot <- "base::readRDS(base::Sys.getenv(\"VALPACK_WORKER\"))$boot_replay()"
   writeLines(c(boot, worker$next_call), file("script.R"))
 
+  # R.home() needs a variable that is about to be unset.
+  r <- file.path(R.home("bin"), "R")
   back <- setwd(file.path(scratch, "work"))
   old_variables <- set_variables(c(
     child_variables(settings, scratch),
@@ -80,7 +82,7 @@ run_worker <- function(worker, settings) {
   })
   started <- Sys.time()
   status <- suppressWarnings(system2(
-    file.path(R.home("bin"), "R"), c("--vanilla", "--no-echo", "-f", shQuote(file("script.R"))),
+    r, c("--vanilla", "--no-echo", "-f", shQuote(file("script.R"))),
     stdout = file("log"), stderr = file("log"), stdin = nullfile(),
     timeout = if (is.finite(settings$timeout)) settings$timeout else 0
   ))

@@ -30,11 +30,11 @@ fatal_library <- function(mark) {
 # Holds the present future::plan() to the verdicts of a local run and of a sharded one, also after
 # a worker is killed and the run is resumed. `renew()` replaces the workers.
 expect_engines_agree <- function(renew = function() NULL) {
-  mark <- tempfile()
+  mark <- shared_file()
   job <- list(
     c("oqbasic", "fatal", "oqload", "oqtiny", "whisker"),
     c(fatal_library(mark), fixture_library(), .libPaths()),
-    types = c("examples", "tests")
+    types = c("examples", "tests"), writable = dirname(mark)
   )
   lost <- NULL
   testthat::expect_warning(

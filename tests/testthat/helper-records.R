@@ -1,14 +1,15 @@
-record <- function(packages, lib = .libPaths(), ...) {
-  oq_record(packages, lib.loc = lib, ..., quiet = TRUE)
+record <- function(packages, lib = .libPaths(), ..., network = !has_namespaces) {
+  oq_record(packages, lib.loc = lib, ..., network = network, quiet = TRUE)
 }
 
 by_unit <- function(oq, column) stats::setNames(oq$details[[column]], oq$details$unit)
 
 # `cases` gives the code of topics under the reason that each must get:
 # list(error = list(topic = "stop()"), completed = ...). Returns the record.
-expect_reasons <- function(cases, ..., jobs = 1) {
+expect_reasons <- function(cases, ..., jobs = 1, writable = NULL) {
   examples <- unlist(unname(cases), recursive = FALSE)
-  oq <- record("cases", install_package("cases", examples, ...), jobs = jobs)
+  lib <- install_package("cases", examples, ...)
+  oq <- record("cases", lib, jobs = jobs, writable = writable)
   expected <- stats::setNames(rep(names(cases), lengths(cases)), names(examples))
   testthat::expect_equal(by_unit(oq, "reason")[names(expected)], expected)
   invisible(oq)
@@ -42,10 +43,11 @@ expect_fixture_verdicts <- function(type, jobs) {
 }
 
 # Installs a package with these files under tests/, and runs them.
-record_tests <- function(tests, ..., files = list(), not_cran = FALSE, jobs = 1) {
+record_tests <- function(tests, ..., files = list(), not_cran = FALSE, jobs = 1,
+                         writable = NULL) {
   names(tests) <- file.path("tests", names(tests))
   lib <- install_package("cases", files = c(tests, files), ...)
-  record("cases", lib, types = "tests", not_cran = not_cran, jobs = jobs)
+  record("cases", lib, types = "tests", not_cran = not_cran, jobs = jobs, writable = writable)
 }
 
 a_test <- function(...) c("test_that('a test', {", ..., "})")

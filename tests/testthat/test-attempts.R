@@ -26,7 +26,7 @@ test_that("splitting a package causes no failure", {
 })
 
 test_that("a package that cannot be loaded twice at once is not blamed for a split", {
-  lock <- tempfile()
+  lock <- shared_file()
   on_load <- sprintf(
     ".onLoad <- function(...) if (Sys.getenv('R_INSTALL_PKG') == '') stopifnot(dir.create('%s'))",
     lock
@@ -36,7 +36,10 @@ test_that("a package that cannot be loaded twice at once is not blamed for a spl
     lock
   )
   topics <- stats::setNames(rep(list("Sys.sleep(0.4)"), 6), letters[1:6])
-  oq <- expect_reasons(list(completed = topics), code = c(on_load, release), jobs = 2)
+  oq <- expect_reasons(
+    list(completed = topics),
+    code = c(on_load, release), jobs = 2, writable = dirname(lock)
+  )
   expect_equal(nrow(oq$results), 6L)
 })
 

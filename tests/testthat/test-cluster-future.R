@@ -113,7 +113,7 @@ test_that("a worker goes on from the units that have a verdict, and gets no reus
 test_that("no process outlives Ctrl-C or SIGKILL of the caller, and finished units are kept", {
   skip_on_os("mac")
   skip_if_not_installed("future")
-  pid_file <- tempfile()
+  pid_file <- shared_file()
   lib <- c(lingering_library(pid_file), .libPaths())
   ends <- list(
     list(plan = "multisession", signal = tools::SIGINT, rows = c("completed", "interrupted")),
@@ -126,7 +126,10 @@ test_that("no process outlives Ctrl-C or SIGKILL of the caller, and finished uni
     caller <- start_caller(bquote({
       future::plan(.(end$plan))
       tryCatch(
-        oq_record("lingers", .(lib), engine = "future", jobs = 1, dir = .(dir)),
+        oq_record(
+          "lingers", .(lib),
+          engine = "future", jobs = 1, writable = .(dirname(pid_file)), dir = .(dir)
+        ),
         interrupt = function(signal) cat("interrupted\n")
       )
       Sys.sleep(300)

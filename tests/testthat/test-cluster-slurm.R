@@ -33,14 +33,17 @@ test_that("the shares of a job array merge into the verdicts of a local run", {
 })
 
 test_that("Ctrl-C leaves no job and no process", {
-  pid_file <- tempfile()
+  pid_file <- shared_file()
   lib <- lingering_library(pid_file)
   # The host has two cores, so the third job is still queued.
   for (name in c("sleeps", "waits")) install_package(name, list(a = "Sys.sleep(300)"), lib = lib)
   dir <- tempfile()
   caller <- start_caller(bquote({
     .(slurm_plan)
-    oq_record(c("lingers", "sleeps", "waits"), .(lib), engine = "future", dir = .(dir))
+    oq_record(
+      c("lingers", "sleeps", "waits"), .(lib),
+      engine = "future", writable = .(dirname(pid_file)), dir = .(dir)
+    )
   }))
   pids <- pids_in(pid_file)
   expect_true(eventually(function() length(slurm_jobs()) == 3L))

@@ -1,19 +1,22 @@
 test_that("no process outlives a timeout", {
   skip_on_os("mac")
-  pid_file <- tempfile()
-  oq <- record("lingers", lingering_library(pid_file), timeout = 3, jobs = 1)
+  pid_file <- shared_file()
+  lib <- lingering_library(pid_file)
+  oq <- record("lingers", lib, timeout = 3, jobs = 1, writable = dirname(pid_file))
   expect_equal(oq$details$reason, c("completed", "timeout"))
   expect_equal(is_running(pids_in(pid_file)), rep(FALSE, 3))
 })
 
 test_that("no process outlives Ctrl-C or SIGKILL, and the finished units are kept", {
   skip_on_os("mac")
-  pid_file <- tempfile()
+  pid_file <- shared_file()
   lib <- lingering_library(pid_file)
   for (signal in c(tools::SIGINT, tools::SIGKILL)) {
     unlink(pid_file)
     dir <- tempfile()
-    caller <- start_caller(bquote(oq_record("lingers", .(lib), jobs = 1, dir = .(dir))))
+    caller <- start_caller(bquote(
+      oq_record("lingers", .(lib), jobs = 1, writable = .(dirname(pid_file)), dir = .(dir))
+    ))
     pids <- pids_in(pid_file)
     expect_equal(is_running(pids), rep(TRUE, 3))
     caller$signal(signal)
@@ -62,14 +65,12 @@ test_that("a child is not affected by the caller's profile, options, locale or R
 })
 
 test_that("a full disk is a clear error, and the journal stays readable", {
-  in_own_mounts <- c("unshare", "--user", "--map-root-user", "--mount")
-  can_mount <- suppressWarnings(system2("env", c(in_own_mounts, "true"), stderr = FALSE)) == 0
-  skip_if_not(can_mount, "needs a mount namespace")
-  topics <- stats::setNames(rep(list("cat(strrep('x', 5e4))"), 6), letters[1:6])
+  skip_without_namespaces()
+  topics <- stats::setNames(rep(list("cat(strrep('x', 1e5))"), 6), letters[1:6])
   lib <- install_package("wordy", topics)
   disk <- withr::local_tempdir()
   caller <- start_caller(prefix = in_own_mounts, bquote({
-    system2("mount", c("-t tmpfs -o size=128k none", .(disk)))
+    system2("mount", c("-t tmpfs -o size=280k none", .(disk)))
     error <- tryCatch(oq_record("wordy", .(lib), jobs = 1, dir = .(disk)), error = identity)
     cat(class(error)[[1]], conditionMessage(error), valpack:::read_record(.(disk))$results$status)
   }))

@@ -54,11 +54,40 @@ test_that("a changed shared library, or changed tests, make a package run again"
   expect_length(reused_packages(run(reuse = second)), 0L)
 })
 
+test_that("other variables void reuse, and more time does not", {
+  lib <- install_package("guarded", list(a = "if (nzchar(Sys.getenv('MC_CORES'))) stop()"))
+  withr::local_envvar(MC_CORES = NA)
+  first <- record("guarded", lib, timeout = 100)
+  again <- function(...) record("guarded", lib, reuse = first, ...)$details
+  expect_true(again(timeout = Inf)$reused)
+  expect_false(again(timeout = 50)$reused)
+  expect_equal(again(env = c(MC_CORES = "1"))$status, "fail")
+  withr::local_envvar(NOT_PASSED_ON = "1")
+  expect_true(again()$reused)
+  withr::local_envvar(MC_CORES = "1")
+  expect_equal(again()$status, "fail")
+})
+
+test_that("a package runs again if there is no telling what it depended on", {
+  skip_without_namespaces()
+  world <- local_world()
+  lib <- install_sources(lib = file.path(world, "lib"), c(
+    write_package("plain", list(a = "1")),
+    write_package("calls", list(a = "try(socketConnection(port = 9, timeout = 1))"))
+  ))
+  code <- bquote({
+    run <- function(...) oq_record(c("plain", "calls"), .(lib), ...)
+    run(reuse = run())$details$reused
+  })
+  expect_equal(value_in(world, code), c(TRUE, FALSE))
+  expect_equal(value_in(world, code, without = "watching"), c(FALSE, FALSE))
+})
+
 test_that("packages are fingerprinted, and one that changes during the run is noticed", {
   lib <- install_package("edits", list(a = "file.create(file.path(find.package('edits'), 'x'))"))
   files <- sort(list.files(file.path(lib, "edits"), recursive = TRUE), method = "radix")
   sums <- paste0(cli::hash_file_sha256(file.path(lib, "edits", files)), "  ", files, "\n")
-  expect_warning(oq <- record("edits", lib), "edits changed during the run")
+  expect_warning(oq <- record("edits", lib, writable = lib), "edits changed during the run")
 
   expect_equal(oq$packages$sha256[[1]], cli::hash_sha256(paste(sums, collapse = "")))
   expect_equal(oq$packages$package[oq$packages$changed], "edits")

@@ -9,7 +9,7 @@ test_that("a forked child sees what a newly started R sees, and shares nothing w
     "own <- c(tempdir(), tempfile(), Sys.getpid(), runif(1))",
     sprintf("saveRDS(list(same = same, own = own), tempfile(tmpdir = '%s'))", seen)
   )
-  oq <- record_tests(list(a.R = look, b.R = look))
+  oq <- record_tests(list(a.R = look, b.R = look), writable = seen)
   expect_equal(oq$results$status, c("pass", "pass"))
   forked <- lapply(dir(seen, full.names = TRUE), readRDS)
   expect_false(any(forked[[1L]]$own == forked[[2L]]$own))
@@ -38,7 +38,7 @@ test_that("a package's time budget does not pay for a slow start of the template
   lib <- install_package("cases", list(a = "twice(1)"))
   mark <- withr::local_tempfile()
   delay <- sprintf('[[ "$VALPACK_HOME" != */template ]] || { touch "%s"; sleep 3; }', mark)
-  withr::local_envvar(BASH_ENV = withr::local_tempfile(lines = delay))
-  expect_equal(record("cases", lib, timeout = 2)$results$status, "pass")
+  env <- c(BASH_ENV = withr::local_tempfile(lines = delay))
+  expect_equal(record("cases", lib, timeout = 2, env = env)$results$status, "pass")
   expect_true(file.exists(mark))
 })

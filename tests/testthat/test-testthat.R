@@ -46,11 +46,12 @@ test_that("what was not compared, or not run, is not a passed assertion", {
 })
 
 test_that("files share one driver, whose teardown runs at the end", {
-  trail <- tempfile()
+  trail <- shared_file()
   note <- function(word) sprintf("cat('%s\\n', file = '%s', append = TRUE)", word, trail)
   files <- rep(list(a_test("expect_true(getOption('seen_on_load'))")), 5)
   oq <- record_tests(
     code = ".onLoad <- function(...) options(seen_on_load = isTRUE(getOption('from_driver')))",
+    writable = dirname(trail),
     c(stats::setNames(files, sprintf("testthat/test-%d.R", 1:5)), list(
       "testthat.R" = c("options(from_driver = TRUE)", "testthat::test_check('cases')"),
       "testthat/setup.R" = note("setup"),

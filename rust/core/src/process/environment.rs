@@ -44,10 +44,10 @@ pub fn choose_variables(set: Variables, passed: &[String]) -> Result<Variables> 
 
     let mut named = HashSet::new();
     for name in set.keys().chain(passed) {
-        if name.contains('=') {
+        if let Some((name, _)) = name.split_once('=') {
             return Err(refuse(
                 name,
-                "which is no name. To set a variable, write c(NAME = \"value\")",
+                "followed by '='. To set a variable, write c(NAME = \"value\")",
             ));
         } else if RESERVED.contains(&name.as_str()) || name.starts_with("VALPACK_") {
             return Err(refuse(name, "which valpack has to set itself"));

@@ -42,6 +42,13 @@ struct Kept<'a> {
     had_failure: bool,
 }
 
+struct Judged {
+    verdict: Verdict,
+    cases: Vec<Case>,
+    /// Also if the failure is excused.
+    has_failed: bool,
+}
+
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Context, template: &'a Template, slot: usize) -> Self {
         Self { run, slot, job: Job::new(run, template, slot), helper: Helper::new(run) }
@@ -83,7 +90,8 @@ impl<'a> Executor<'a> {
             if !self.is_attachable(turn, &answer)? {
                 continue;
             }
-            let (mut verdict, cases) = self.judge(code, &listing.absent_suggests, &answer);
+            let Judged { mut verdict, cases, has_failed } =
+                self.judge(code, &listing.absent_suggests, &answer);
             if let Some(file) = &code.output_file {
                 // A later script may look for it. R CMD BATCH pads it like this.
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
@@ -91,7 +99,7 @@ impl<'a> Executor<'a> {
             }
             self.file(turn, &unit.name, &verdict, cases, &answer)?;
 
-            let had_failure = had_failure || is_failure(&verdict);
+            let had_failure = had_failure || has_failed;
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
@@ -118,8 +126,8 @@ impl<'a> Executor<'a> {
         let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
         let answer = ask(&mut child, Command::Exit, limit)?;
         self.record_uses(turn.batch, &answer)?;
-        let (verdict, cases) = self.judge(&Code::default(), absent, &answer);
-        if is_failure(&verdict) && !had_failure || verdict.reason == Reason::Timeout {
+        let Judged { verdict, cases, has_failed } = self.judge(&Code::default(), absent, &answer);
+        if has_failed && !had_failure || verdict.reason == Reason::Timeout {
             let attempt = Some(self.file_extra(turn, &UnitId::Driver, &verdict, cases, &answer)?);
             let row = Row { batch: turn.batch, unit: UnitId::Driver, verdict, attempt };
             let Turn { batch, lane, step } = turn;
@@ -170,13 +178,14 @@ impl<'a> Executor<'a> {
         answer.and_then(|answer| self.record_uses(turn.batch, &answer).map(|()| answer))
     }
 
-    fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> (Verdict, Vec<Case>) {
+    fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> Judged {
         let (mut verdict, mut cases) = judge::attempt(code, absent, &answer.seen);
+        let has_failed = verdict.status() == Status::Fail;
         if let Some(hindrance) = self.job.hindrance(answer, &verdict) {
             hindrance.excuse(&mut verdict);
             cases.iter_mut().for_each(|case| hindrance.excuse(&mut case.verdict));
         }
-        (verdict, cases)
+        Judged { verdict, cases, has_failed }
     }
 
     fn record_uses(&self, batch: BatchId, answer: &Answer) -> Flow<()> {
@@ -283,10 +292,4 @@ impl<'a> Executor<'a> {
             cases,
         }))
     }
-}
-
-/// Also one that was excused.
-fn is_failure(verdict: &Verdict) -> bool {
-    verdict.status() == Status::Fail
-        || matches!(verdict.reason, Reason::Confined | Reason::Internal)
 }

@@ -77,8 +77,13 @@ impl Inputs {
 pub fn record_set(run: &Context, batch: BatchId, inputs: Vec<Input>) -> Flow<()> {
     for inputs in inputs.chunks(1000) {
         let tells_a_secret = |input: &Input| {
-            run.conditions.secrets.are_in(&format!("{:?}{:?}", input.of.path(), input.digest))
-                || matches!(&input.of, Subject::Unknown(what) if run.conditions.secrets.are_in(what))
+            let name = match &input.of {
+                Subject::Unknown(what) => Some(what.as_str()),
+                other => other.path().and_then(Path::to_str),
+            };
+            name.into_iter()
+                .chain(input.digest.as_deref())
+                .any(|it| run.conditions.secrets.are_in(it))
         };
         let hidden =
             Input { of: Subject::Unknown("something with a masked name".into()), digest: None };

@@ -10,6 +10,8 @@ mod drivers;
 mod lane;
 mod progress;
 #[cfg(test)]
+mod simulation;
+#[cfg(test)]
 mod tests;
 
 use std::cmp::Reverse;

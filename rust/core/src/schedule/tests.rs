@@ -1,105 +1,38 @@
-//! Runs the queue against model packages, on a simulated clock.
-
-use std::collections::HashSet;
+//! The rules on attempts, held against the simulation.
 
 use proptest::prelude::*;
+use proptest::sample::Index;
 
+use super::simulation::{Model, Simulation, Suite, UNIT_TIME};
 use super::*;
-use crate::model::{Code, Content, Reason, Row, Unit, Verdict};
+use crate::model::{Code, Content, Entry, Reason, Unit, UnitId};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Model {
-    Passes,
-    Fails,
-    Crashes,
-    /// Passes only if the first unit ran before it in the same process.
-    NeedsFirst,
-    /// Fails if the first unit ran before it in the same process.
-    HurtByFirst,
-}
-
-struct Core {
-    lane: LaneId,
-    ran_here: HashSet<usize>,
-    busy: Option<(Duration, Outcome)>,
-}
-
-struct Simulation {
-    rows: Vec<Row>,
+struct Summary {
+    reasons: Vec<Reason>,
     attempts: usize,
     took: Duration,
 }
 
-const UNIT_TIME: Duration = Duration::from_secs(1);
-
-fn outcome(model: Model, ran_here: &HashSet<usize>) -> Outcome {
-    let reason = match (model, ran_here.contains(&0)) {
-        (Model::Crashes, _) => Reason::Crash,
-        (Model::Fails, _) | (Model::NeedsFirst, false) | (Model::HurtByFirst, true) => {
-            Reason::Error
-        }
-        _ => Reason::Completed,
-    };
-    let survived = model != Model::Crashes;
-    Outcome { verdict: Verdict::new(reason, ""), survived, elapsed: UNIT_TIME }
+fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Summary {
+    let suites = [Suite { units: models.into(), driver: None }];
+    let run = Simulation::of(&suites, jobs, timeout);
+    let attempts = run.journal.iter().filter(|it| matches!(it, Entry::Attempt(_))).count();
+    let rows = run.journal.iter().filter(|it| matches!(it, Entry::Row { .. }));
+    assert_eq!(rows.count(), models.len());
+    Summary { reasons: reasons(&run, 0).0, attempts, took: run.took }
 }
 
-fn simulate(models: &[Model], jobs: usize, timeout: Option<f64>) -> Simulation {
-    let code = Content::Code(Code { group: Some("all".into()), ..Code::default() });
-    let units =
-        (0..models.len()).map(|at| Unit { name: at.to_string().into(), content: code.clone() });
-    let mut queue = Queue::new(0..1, Limits { timeout, unit_timeout: None }, Company::OtherLanes);
-    assert!(matches!(queue.take_listing(), Some(Task::List(0))));
-    queue.listed(
-        0,
-        Some(Listing { units: units.collect(), ..Listing::default() }),
-        &BatchRecord::default(),
-    );
-
-    let mut run = Simulation { rows: Vec::new(), attempts: 0, took: Duration::ZERO };
-    let mut cores: Vec<Core> = Vec::new();
-    while !queue.is_done() {
-        let now = run.took;
-        if let Some(Task::Lane(_, lane, _)) =
-            (cores.len() < jobs).then(|| queue.take_lane(now)).flatten()
-        {
-            cores.push(Core { lane, ran_here: HashSet::new(), busy: None });
-        }
-        let batch = queue.batch(0).unwrap();
-        cores.retain_mut(|core| {
-            if let Some((_, outcome)) = core.busy.take_if(|(until, _)| *until <= now) {
-                batch.finished(core.lane, outcome);
-            }
-            if core.busy.is_none() {
-                let Some(step) = batch.next(core.lane, now) else {
-                    batch.close(core.lane);
-                    return false;
-                };
-                batch.started_up(UNIT_TIME / 10);
-                core.busy = Some((now + UNIT_TIME, outcome(models[step.unit], &core.ran_here)));
-                core.ran_here.insert(step.unit);
-                if models[step.unit] == Model::Crashes {
-                    core.ran_here.clear();
-                }
-                run.attempts += 1;
-            }
-            true
-        });
-        run.rows.extend(batch.take_rows());
-        run.took += UNIT_TIME / 4;
-    }
-    run.rows.sort_by_key(|row| row.unit.as_str().parse::<usize>().unwrap());
-    run
-}
-
-fn reasons(run: &Simulation) -> Vec<Reason> {
-    run.rows.iter().map(|row| row.verdict.reason).collect()
+/// Those of the units, and that of the driver's row if there is one.
+fn reasons(run: &Simulation, suite: usize) -> (Vec<Reason>, Option<Reason>) {
+    let batch = &run.record().batches[suite];
+    let reason = |unit| batch.rows.get(unit).map(|(row, _)| row.verdict.reason);
+    (batch.units().map(|unit| reason(unit).unwrap()).collect(), reason(&UnitId::Driver))
 }
 
 #[test]
 fn a_failure_that_passes_alone_is_inconsistent() {
     let run = simulate(&[Model::Passes, Model::HurtByFirst, Model::Fails], 1, None);
-    assert_eq!(reasons(&run), [Reason::Completed, Reason::Inconsistent, Reason::Error]);
+    assert_eq!(run.reasons, [Reason::Completed, Reason::Inconsistent, Reason::Error]);
     assert_eq!(run.attempts, 5);
 }
 
@@ -111,14 +44,14 @@ fn a_failure_that_was_alone_is_not_run_again() {
 #[test]
 fn a_unit_gets_its_predecessors_back_after_a_crash() {
     let run = simulate(&[Model::Passes, Model::Crashes, Model::NeedsFirst], 1, None);
-    assert_eq!(reasons(&run), [Reason::Completed, Reason::Crash, Reason::Completed]);
+    assert_eq!(run.reasons, [Reason::Completed, Reason::Crash, Reason::Completed]);
 }
 
 #[test]
 fn second_attempts_have_a_budget_of_their_own() {
     let models = [Model::Passes, Model::HurtByFirst, Model::Passes];
     let run = simulate(&models, 1, Some(2.0));
-    assert_eq!(reasons(&run), [Reason::Completed, Reason::Inconsistent, Reason::NotReached]);
+    assert_eq!(run.reasons, [Reason::Completed, Reason::Inconsistent, Reason::NotReached]);
 }
 
 #[test]
@@ -149,8 +82,18 @@ fn the_cost_stays_linear() {
         let models = Vec::from_iter(pattern.iter().copied().cycle().take(500));
         let run = simulate(&models, jobs, None);
         assert!(run.attempts <= 9 * 500, "{pattern:?}: {}", run.attempts);
-        assert!(!reasons(&run).contains(&Reason::NotReached), "{pattern:?}");
+        assert!(!run.reasons.contains(&Reason::NotReached), "{pattern:?}");
     }
+}
+
+#[test]
+fn a_failure_beside_others_is_judged_without_them() {
+    let suites = vec![Suite { units: vec![Model::TakesPort], driver: None }; 2];
+    let run = Simulation::of(&suites, 2, None);
+    assert_eq!(reasons(&run, 1), (vec![Reason::Completed], None));
+    let attempts = run.record().batches[1].attempts.clone().into_values().flatten();
+    let attempts = Vec::from_iter(attempts.map(|it| it.verdict.reason));
+    assert_eq!(attempts, [Reason::Error, Reason::Completed]);
 }
 
 fn any_package() -> impl Strategy<Value = Vec<Model>> {
@@ -158,28 +101,62 @@ fn any_package() -> impl Strategy<Value = Vec<Model>> {
         6 => Just(Model::Passes),
         2 => Just(Model::Fails),
         2 => Just(Model::NeedsFirst),
+        2 => Just(Model::TakesPort),
         1 => Just(Model::HurtByFirst),
         1 => Just(Model::Crashes),
     ];
     proptest::collection::vec(model, 0..30).prop_map(|rest| [vec![Model::Passes], rest].concat())
 }
 
-proptest! {
-    #![proptest_config(crate::seeded(500))]
+/// A driver's failure has a row only if its files have none to show for it.
+fn any_suite() -> impl Strategy<Value = Suite> {
+    use Model::{Fails, Passes, TakesPort};
+    use proptest::sample::select;
+    let files = proptest::collection::vec(select(&[Passes, Passes, TakesPort][..]), 1..8);
+    prop_oneof![
+        any_package().prop_map(|units| Suite { units, driver: None }),
+        (files, select(&[Passes, Fails, TakesPort][..]))
+            .prop_map(|(units, driver)| Suite { units, driver: Some(driver) }),
+    ]
+}
 
-    #[test]
-    fn splits_and_restarts_cause_no_failure(models in any_package(), jobs in 1..5_usize) {
-        let reasons = reasons(&simulate(&models, jobs, None));
-        prop_assert_eq!(reasons.len(), models.len());
-        for (model, reason) in models.iter().zip(reasons) {
+fn check_verdicts(run: &Simulation, suites: &[Suite]) -> Result<(), TestCaseError> {
+    for (at, suite) in suites.iter().enumerate() {
+        let (units, driver) = reasons(run, at);
+        prop_assert_eq!(driver, (suite.driver == Some(Model::Fails)).then_some(Reason::Error));
+        for (model, reason) in suite.units.iter().zip(units) {
             let allowed: &[Reason] = match model {
-                Model::Passes | Model::NeedsFirst => &[Reason::Completed],
+                Model::Passes | Model::NeedsFirst | Model::TakesPort => &[Reason::Completed],
                 Model::Fails => &[Reason::Error],
                 Model::Crashes => &[Reason::Crash],
                 Model::HurtByFirst => &[Reason::Inconsistent, Reason::Completed],
             };
             prop_assert!(allowed.contains(&reason), "{:?} gave {:?}", model, reason);
         }
+    }
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(500))]
+
+    #[test]
+    fn splits_restarts_and_other_units_cause_no_verdict(
+        suites in proptest::collection::vec(any_suite(), 1..4),
+        jobs in 1..5_usize,
+    ) {
+        check_verdicts(&Simulation::of(&suites, jobs, None), &suites)?;
+    }
+
+    #[test]
+    fn a_resume_changes_no_verdict_wherever_the_cut_came(
+        suites in proptest::collection::vec(any_suite(), 1..4),
+        jobs in 1..5_usize,
+        cut in any::<Index>(),
+    ) {
+        let whole = Simulation::of(&suites, jobs, None);
+        let entries = 1 + cut.index(whole.journal.len());
+        check_verdicts(&whole.resumed_after(entries), &suites)?;
     }
 
     #[test]
@@ -188,10 +165,7 @@ proptest! {
         jobs in 1..5_usize,
         timeout in 0.1..30.0,
     ) {
-        let run = simulate(&models, jobs, Some(timeout));
-        let units = Vec::from_iter(run.rows.iter().map(|row| row.unit.to_string()));
-        prop_assert_eq!(units, Vec::from_iter((0..models.len()).map(|at| at.to_string())));
-        for (model, reason) in models.iter().zip(reasons(&run)) {
+        for (model, reason) in models.iter().zip(simulate(&models, jobs, Some(timeout)).reasons) {
             prop_assert!(*model != Model::NeedsFirst || reason != Reason::Error);
             prop_assert!(*model != Model::Fails || reason != Reason::Completed);
         }

@@ -29,9 +29,10 @@ pub use error::{Error, Result};
 pub use library::sources::{source_digest, unpack_tests};
 pub use model::{ColumnType, Kind, MASK, Machine, Record, SessionChange, Tables, Tabular};
 pub use parallel::cores;
+pub use process::{best_protection, choose_variables};
 pub use qualify::reuse::obstacles as reuse_obstacles;
 pub use qualify::{Assessment, Log, TextRow, TextTable, compare};
-pub use run::Run;
+pub use run::{Run, list_units};
 pub use sheet::{read_deviation_log, write_deviation_log};
 pub use shell::parse_command_line;
 pub use store::logs::read_log;
@@ -40,6 +41,7 @@ pub use store::read_record;
 pub use store::runs::{inspect_run, remove_run};
 pub use store::shipment::{pack_results, unpack_assignment};
 pub use trace::Trace;
+pub use valpack_confine::allows_programs;
 
 /// Property tests use one fixed seed, so that a failure recurs.
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 mod compression;
 mod inventory;
+pub mod snapshot;
 pub mod sources;
+mod surroundings;
 
 pub use inventory::Inventory;

@@ -92,6 +92,11 @@ impl Verdict {
         Self { absent: Vec::from_iter(absent), ..self }
     }
 
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let besides = self.besides.iter_mut().flat_map(|other| other.texts_mut());
+        [&mut self.message].into_iter().chain(besides).collect()
+    }
+
     pub fn status(&self) -> Status {
         self.reason.status()
     }

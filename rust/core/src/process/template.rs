@@ -9,9 +9,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use valpack_confine::Setup;
 
-use super::{Answer, Child, Flow, Home, Launch, Purpose, ask};
-use crate::model::Ending;
+use super::{Answer, Child, Conditions, Flow, Home, Launch, Purpose, ask};
+use crate::model::{Command, Ending};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
@@ -23,9 +24,15 @@ pub struct Template(Mutex<Option<Child>>);
 
 impl Template {
     /// It returns at once, and R starts while the first packages are listed.
-    pub fn start(launch: &Launch) -> Self {
+    pub fn start(launch: &Launch, conditions: &Conditions) -> Self {
         let path = launch.scratch.join("template");
-        let spawn = || Child::spawn(launch, Purpose::Template, Home::new(path.clone(), &path)?);
+        // It runs no package's code. Each fork confines itself, which it could not do a second time.
+        let setup = Setup {
+            work: path.clone(),
+            folders: conditions.user_folders(&path),
+            ..Setup::default()
+        };
+        let spawn = || Child::spawn(launch, conditions, Purpose::Template, Home::new(path, setup)?);
         // On macOS, the system's libraries do not survive a fork.
         Self(Mutex::new(cfg!(target_os = "linux").then(spawn).and_then(Result::ok)))
     }
@@ -34,7 +41,7 @@ impl Template {
     pub fn await_start(&self, is_wanted: impl Fn() -> Flow<bool>) -> Flow<()> {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(()) };
-        if ask_in_time(template, "ping", is_wanted)?.seen.ending != Ending::Reported {
+        if ask_in_time(template, Command::Ping, is_wanted)?.seen.ending != Ending::Reported {
             *guard = None;
         }
         Ok(())
@@ -44,7 +51,7 @@ impl Template {
         let mut guard = self.0.lock();
         let Some(template) = guard.as_mut() else { return Ok(None) };
         let Ok(listener) = point_to(&home.path, template) else { return Ok(None) };
-        let answer = ask_in_time(template, "fork", is_wanted);
+        let answer = ask_in_time(template, Command::Fork, is_wanted);
         let warden = answer.as_ref().ok().and_then(|answer| answer.forked);
         if warden.is_none() {
             *guard = None;
@@ -55,7 +62,7 @@ impl Template {
 
 fn ask_in_time(
     template: &mut Child,
-    command: &str,
+    command: Command,
     is_wanted: impl Fn() -> Flow<bool>,
 ) -> Flow<Answer> {
     ask(template, command, |elapsed| {

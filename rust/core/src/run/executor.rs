@@ -3,30 +3,27 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Shared;
+use super::helper::Helper;
 use super::job::Job;
+use super::{Context, inputs};
 use crate::error::AtPath;
-use crate::library::sources::INSTALLED_FOLDERS;
 use crate::model::{
-    Attempt, BatchId, Case, Code, Dependency, Ending, Entry, Folder, Listing, Origin, Package,
-    Reason, Row, Status, Suite, UnitId, Verdict,
+    Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Listing, Reason, Row, Status,
+    UnitId, Verdict,
 };
 use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
 use crate::store::logs;
-use crate::{digest, host, judge};
+use crate::{host, judge};
 
-/// Listing and comparing are our own work, so a short `timeout` must not cut them off.
-const LEAST_TIME_FOR_OWN_WORK: f64 = 120.0;
 /// For a process's own clean-up after its last unit.
 const TIME_TO_EXIT: f64 = 10.0;
 
 pub struct Executor<'a> {
-    run: &'a Shared,
+    run: &'a Context,
     slot: usize,
+    helper: Helper<'a>,
     job: Job<'a>,
-    /// Kept from one piece of our own work to the next.
-    helper: Option<Child>,
 }
 
 /// The attempt that a lane is at.
@@ -45,19 +42,26 @@ struct Kept<'a> {
     had_failure: bool,
 }
 
+struct Judged {
+    verdict: Verdict,
+    cases: Vec<Case>,
+    /// Also if the failure is excused.
+    has_failed: bool,
+}
+
 impl<'a> Executor<'a> {
-    pub fn new(run: &'a Shared, template: &'a Template, slot: usize) -> Self {
-        Self { run, slot, job: Job::new(run, template, slot), helper: None }
+    pub fn new(run: &'a Context, template: &'a Template, slot: usize) -> Self {
+        Self { run, slot, job: Job::new(run, template, slot), helper: Helper::new(run) }
     }
 
     pub fn work(mut self) -> Flow<()> {
-        while let Some(task) = self.run.take(self.slot) {
+        while let Some(task) = self.run.tasks.take(self.slot) {
             match task {
-                Task::List(batch) => self.list(batch)?,
+                Task::List(batch) => self.helper.list(&mut self.job, batch)?,
                 Task::Lane(batch, lane, listing) => {
-                    self.helper = None;
+                    self.helper.dismiss();
                     self.run_lane(batch, lane, &listing)?;
-                    self.run.with_batch(batch, |state, _| state.close(lane))?;
+                    self.run.tasks.with_batch(batch, |state, _| state.close(lane))?;
                     self.job.end_lane();
                 }
             }
@@ -65,22 +69,11 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
-    fn list(&mut self, batch: BatchId) -> Flow<()> {
-        let answer = self.ask_helper(&format!("list {batch}"))?;
-        let (package, _) = self.run.request.batch(batch);
-        let imports = self.run.inventory.count_imports(&package.name);
-        let listing = answer.listing.map(|listing| Listing { imports, ..listing });
-        let listing = listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
-        let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
-        let suite = origin.map(|origin| suite(package, origin));
-        let absent = listing.iter().flat_map(|listing| listing.absent_suggests.clone());
-        self.run.record_uses(batch, absent.map(Dependency::Package).collect())?;
-        self.run.listed(batch, listing, suite)
-    }
-
     fn run_lane(&mut self, batch: BatchId, lane: LaneId, listing: &Listing) -> Flow<()> {
         let mut kept: Option<Kept> = None;
-        while let Some(step) = self.run.with_batch(batch, |state, now| state.next(lane, now))? {
+        while let Some(step) =
+            self.run.tasks.with_batch(batch, |state, now| state.next(lane, now))?
+        {
             let turn = Turn { batch, lane, step };
             let unit = &listing.units[step.unit];
             let code = unit.code().expect("only code is scheduled");
@@ -97,7 +90,8 @@ impl<'a> Executor<'a> {
             if !self.is_attachable(turn, &answer)? {
                 continue;
             }
-            let (mut verdict, cases) = judge::attempt(code, &listing.absent_suggests, &answer.seen);
+            let Judged { mut verdict, cases, has_failed } =
+                self.judge(code, &listing.absent_suggests, &answer);
             if let Some(file) = &code.output_file {
                 // A later script may look for it. R CMD BATCH pads it like this.
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
@@ -105,11 +99,11 @@ impl<'a> Executor<'a> {
             }
             self.file(turn, &unit.name, &verdict, cases, &answer)?;
 
-            let had_failure = had_failure || verdict.status() == Status::Fail;
+            let had_failure = had_failure || has_failed;
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
-            self.run.with_batch(batch, |state, _| state.finished(lane, outcome))?;
+            self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             if survived {
                 kept = Some(Kept { child, code, turn, had_failure });
             } else {
@@ -122,7 +116,7 @@ impl<'a> Executor<'a> {
     /// Lets a driver run to its end. If it fails there, and not because of a file that has failed,
     /// it gets a row.
     fn finish(
-        &self,
+        &mut self,
         Kept { mut child, code, turn, had_failure }: Kept,
         absent: &[String],
     ) -> Flow<()> {
@@ -130,13 +124,16 @@ impl<'a> Executor<'a> {
             return self.dismiss(Some(child));
         }
         let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
-        let answer = ask(&mut child, "exit", limit)?;
+        let answer = ask(&mut child, Command::Exit, limit)?;
         self.record_uses(turn.batch, &answer)?;
-        let (verdict, cases) = judge::attempt(&Code::default(), absent, &answer.seen);
-        if verdict.status() == Status::Fail && !had_failure || verdict.reason == Reason::Timeout {
+        let Judged { verdict, cases, has_failed } = self.judge(&Code::default(), absent, &answer);
+        if has_failed && !had_failure || verdict.reason == Reason::Timeout {
             let attempt = Some(self.file_extra(turn, &UnitId::Driver, &verdict, cases, &answer)?);
             let row = Row { batch: turn.batch, unit: UnitId::Driver, verdict, attempt };
-            self.run.record_row(row)?;
+            let Turn { batch, lane, step } = turn;
+            self.run
+                .tasks
+                .with_batch(batch, |state, _| state.driver_failed(lane, step.unit, row))?;
         }
         self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
     }
@@ -145,19 +142,22 @@ impl<'a> Executor<'a> {
     fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
         let Turn { batch, lane, .. } = turn;
         let mut child = self.job.runner()?;
-        let command = format!("{} {batch}", if with_package { "attach" } else { "prepare" });
-        let answer = ask(&mut child, &command, |_| self.budget_expired(turn))?;
+        let command = if with_package { Command::Attach(batch) } else { Command::Prepare(batch) };
+        let answer = ask(&mut child, command, |_| self.budget_expired(turn))?;
         self.record_uses(batch, &answer)?;
+        let mut verdict = judge::failed_attach(&answer.seen);
+        if let Some(hindrance) = self.job.hindrance(&answer, &verdict) {
+            hindrance.excuse(&mut verdict);
+        }
         if answer.seen.ending == Ending::Reported && answer.seen.account.error.is_none() {
-            self.run.with_batch(batch, |state, _| {
+            self.run.tasks.with_batch(batch, |state, _| {
                 state.started_up(answer.elapsed);
                 state.is_attachable |= with_package;
             })?;
             return Ok(Some(child));
         }
-        let verdict = judge::failed_attach(&answer.seen);
         self.file_extra(turn, &UnitId::Load, &verdict, Vec::new(), &answer)?;
-        self.run.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
+        self.run.tasks.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
     }
 
@@ -167,30 +167,46 @@ impl<'a> Executor<'a> {
         }
         let mut activity = child.activity();
         let Step { unit, attempt, .. } = turn.step;
-        let answer = ask(child, &format!("run {unit} {attempt}"), |elapsed| {
+        let answer = ask(child, Command::Run { unit, attempt }, |elapsed| {
             if let Some(is_asleep) = activity.was_asleep() {
-                self.run.set_asleep(self.slot, is_asleep);
+                self.run.tasks.set_asleep(self.slot, is_asleep);
             }
             let limit = self.run.request.limits.unit_timeout;
             Ok(self.budget_expired(turn)?.or(exceeded(limit, elapsed, "the unit's time limit")))
         });
-        self.run.set_asleep(self.slot, false);
+        self.run.tasks.set_asleep(self.slot, false);
         answer.and_then(|answer| self.record_uses(turn.batch, &answer).map(|()| answer))
+    }
+
+    fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> Judged {
+        let (mut verdict, mut cases) = judge::attempt(code, absent, &answer.seen);
+        let has_failed = verdict.status() == Status::Fail;
+        if let Some(hindrance) = self.job.hindrance(answer, &verdict) {
+            hindrance.excuse(&mut verdict);
+            cases.iter_mut().for_each(|case| hindrance.excuse(&mut case.verdict));
+        }
+        Judged { verdict, cases, has_failed }
     }
 
     fn record_uses(&self, batch: BatchId, answer: &Answer) -> Flow<()> {
         let packages = answer.seen.account.used.iter().cloned().map(Dependency::Package);
         // What a unit compiled for itself is gone with the scratch folder.
         let lasts = |file: &&PathBuf| {
-            !self.run.inventory.is_in_a_package(file) && !file.starts_with(&self.run.launch.scratch)
+            !self.run.dependencies.inventory.is_in_a_package(file)
+                && !file.starts_with(&self.run.launch.scratch)
         };
         let libraries = answer.libraries.iter().filter(lasts).cloned().map(Dependency::Library);
-        self.run.record_uses(batch, packages.chain(libraries).collect())
+        let accesses = answer.accesses.as_deref();
+        let elsewhere = inputs::packages_in(self.run, accesses.unwrap_or_default());
+        self.run
+            .dependencies
+            .record_uses(batch, packages.chain(elsewhere).chain(libraries).collect())?;
+        self.run.inputs.record(self.run, batch, accesses, answer.started)
     }
 
     /// If a unit was to attach the package itself and did not, we try it in another process.
     fn is_attachable(&mut self, turn: Turn, answer: &Answer) -> Flow<bool> {
-        let is_known = self.run.with_batch(turn.batch, |state, _| {
+        let is_known = self.run.tasks.with_batch(turn.batch, |state, _| {
             state.is_attachable |= answer.seen.account.package_attached;
             state.is_attachable
         })?;
@@ -208,37 +224,26 @@ impl<'a> Executor<'a> {
             return Ok(verdict);
         }
         let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
-        self.run.or_fail(std::fs::write(&file, output).writing(&file))?;
-        let Turn { batch, step, .. } = turn;
-        let answer = self.ask_helper(&format!("compare {batch} {} {}", step.unit, self.slot))?;
+        self.run.control.or_fail(std::fs::write(&file, output).writing(&file))?;
+        let command = Command::Compare { batch: turn.batch, unit: turn.step.unit, slot: self.slot };
+        let answer = self.helper.ask(&mut self.job, command)?;
         log.push_str(&answer.log);
         Ok(judge::compared(verdict, &answer.seen))
-    }
-
-    fn ask_helper(&mut self, command: &str) -> Flow<Answer> {
-        let mut helper = self.helper.take().map_or_else(|| self.job.helper(), Ok)?;
-        let limit = self.run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME_FOR_OWN_WORK));
-        let answer =
-            ask(&mut helper, command, self.within(limit, "the time for valpack's own work"))?;
-        match answer.seen.ending {
-            Ending::Reported => self.helper = Some(helper),
-            _ => self.run.or_fail(self.job.check_disk())?,
-        }
-        Ok(answer)
     }
 
     /// Lets a process end in its own way, so that its finalizers can tidy up.
     fn dismiss(&self, child: Option<Child>) -> Flow<()> {
         let Some(mut child) = child else { return Ok(()) };
-        ask(&mut child, "exit", self.within(Some(TIME_TO_EXIT), "the time to exit")).map(drop)
+        ask(&mut child, Command::Exit, self.within(Some(TIME_TO_EXIT), "the time to exit"))
+            .map(drop)
     }
 
     fn within(&self, limit: Option<f64>, name: &str) -> impl Fn(Duration) -> Flow<Option<String>> {
-        move |elapsed| self.run.go_on().map(|()| exceeded(limit, elapsed, name))
+        move |elapsed| self.run.control.go_on().map(|()| exceeded(limit, elapsed, name))
     }
 
     fn budget_expired(&self, turn: Turn) -> Flow<Option<String>> {
-        self.run.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
+        self.run.tasks.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
     }
 
     /// Files an attempt of a row that is not a unit, and returns its number.
@@ -250,7 +255,8 @@ impl<'a> Executor<'a> {
         cases: Vec<Case>,
         answer: &Answer,
     ) -> Flow<u32> {
-        let attempt = self.run.with_batch(turn.batch, |state, _| state.count_extra_attempt())?;
+        let attempt =
+            self.run.tasks.with_batch(turn.batch, |state, _| state.count_extra_attempt())?;
         let turn = Turn { step: Step { attempt, ..turn.step }, ..turn };
         self.file(turn, row, verdict, cases, answer).map(|()| attempt)
     }
@@ -264,13 +270,15 @@ impl<'a> Executor<'a> {
         answer: &Answer,
     ) -> Flow<()> {
         if verdict.status() == Status::Fail || verdict.reason == Reason::Internal {
-            self.run.or_fail(self.job.check_disk())?;
+            self.run.control.or_fail(self.job.check_disk())?;
         }
         let (package, kind) = self.run.request.batch(batch);
         // The index keeps apart names that differ only in case or in odd characters.
         let stem = format!("{}.{}-{unit}", step.unit + 1, step.attempt);
         let folder = format!("{}/{kind}", package.name);
-        self.run.append(Entry::Attempt(Attempt {
+        let mut log = answer.log.clone();
+        self.run.conditions.secrets.mask(&mut log);
+        self.run.recorder.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.clone(),
             number: step.attempt,
@@ -280,20 +288,8 @@ impl<'a> Executor<'a> {
             started: answer.started,
             elapsed: host::seconds(answer.elapsed),
             warnings: answer.seen.account.warnings,
-            log: self.run.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &answer.log))?,
+            log: self.run.control.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &log))?,
             cases,
         }))
     }
-}
-
-fn suite(package: &Package, origin: Origin) -> Suite {
-    if let (Origin::Expectations, Some(Folder { path, .. })) = (origin, &package.expectations) {
-        // Hashed again, since the files may have been edited while the batch waited.
-        return Suite { origin, path: path.clone(), sha256: digest::of_folders(path, &["."]) };
-    }
-    let (path, sha256) = match package.source.as_ref().filter(|_| origin == Origin::Source) {
-        Some(source) => (&source.path, source.sha256.clone()),
-        None => (&package.path, digest::of_folders(&package.path, &INSTALLED_FOLDERS)),
-    };
-    Suite { origin, path: path.clone(), sha256 }
 }

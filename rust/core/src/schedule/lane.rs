@@ -12,9 +12,11 @@ pub enum Purpose {
     /// Gives units their first run.
     First,
     /// Runs units that failed out of order once more, after their predecessors.
-    Replay,
+    Rerun,
     /// Runs one failed unit alone.
     Alone,
+    /// Runs a driver's files once more, only to see how the driver ends.
+    Drivers,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +37,8 @@ pub struct Lane {
     /// Units run so far, and how many of them the present process remembers.
     pub finished: usize,
     pub remembered: usize,
+    /// Another lane, of any package, has been open beside this one.
+    pub had_company: bool,
     /// Time up to here has been taken from the budget.
     pub charged_to: Duration,
 }
@@ -48,6 +52,7 @@ impl Lane {
             in_order_to: Some(0),
             finished: 0,
             remembered: 0,
+            had_company: false,
             charged_to: now,
         }
     }

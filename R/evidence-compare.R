@@ -31,6 +31,7 @@ oq_compare <- function(old, new) {
 }
 
 compared <- function(oq) {
+  if (!is.null(oq$session[["env"]])) oq$session$env <- as.list(oq$session$env)
   list(
     units = oq$results[c("package", "type", "unit", "status", "message")],
     cases = oq$cases[!names(oq$cases) %in% c("message", "elapsed", "passed", "failed", "skipped")],

@@ -10,7 +10,7 @@
 #' @export
 #' @examplesIf requireNamespace("testthat", quietly = TRUE)
 #' testthat::test_that("splines works on this machine", {
-#'   expect_oq("splines", max_topics = 2)
+#'   expect_oq("splines")
 #' })
 expect_oq <- function(x, ..., accepted = NULL) {
   rlang::check_installed("testthat")

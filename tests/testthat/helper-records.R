@@ -75,7 +75,8 @@ mixed_record <- local({
         examples = list(good = "1", bad = "boom()", none = "# none"),
         code = sprintf("boom <- function() stop(%s, '\\001', call. = FALSE)", deparse(hostile_text))
       )
-      oq <<- record(c("mixed", "whisker"), c(lib, .libPaths()), max_topics = 3, dir = tempfile())
+      install_package("sound", list(delimit = "# none", falsey = "# none", iterate = "1"), lib = lib)
+      oq <<- record(c("mixed", "sound"), lib, max_topics = 3, dir = tempfile())
     }
     oq
   }
@@ -93,4 +94,17 @@ cut_short <- function(oq) {
   kept <- lines[seq_len(grep("\"entry\":\"row\"", lines)[[1L]])]
   cat(paste0(kept, "\n"), "{\"entry\":\"att", sep = "", file = journal)
   oq$session$dir
+}
+
+signed <- function(log) {
+  log[c("justification", "by")] <- list("Reviewed", "QA")
+  log
+}
+
+valpack <- function(...) {
+  path <- paste(R.home("bin"), Sys.getenv("PATH"), sep = ":")
+  processx::run(
+    system.file("exec", "valpack", package = "valpack"), c(character(), ...),
+    error_on_status = FALSE, stderr_to_stdout = TRUE, env = c("current", PATH = path, R_TESTS = "")
+  )
 }

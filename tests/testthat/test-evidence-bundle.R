@@ -6,6 +6,13 @@ reseal <- function(path) {
   writeLines(sums, file.path(path, "SHA256SUMS"))
 }
 
+edit_and_reseal <- function(path, name, old, new) {
+  file <- file.path(path, name)
+  text <- readChar(file, file.size(file), useBytes = TRUE)
+  writeBin(charToRaw(gsub(old, new, text, fixed = TRUE, useBytes = TRUE)), file)
+  reseal(path)
+}
+
 test_that("a bundle holds the record, and sha256sum accepts it", {
   oq <- mixed_record()
   path <- tempfile()
@@ -44,15 +51,58 @@ test_that("every changed, missing or added file is named", {
 test_that("sealing an edit anew is caught by the journal, or by the digest", {
   path <- bundle_of(mixed_record())
   digest <- verify(path)
-  edit <- function(name) {
-    file <- file.path(path, name)
-    writeLines(gsub("\"fail\"", "\"pass\"", readLines(file, warn = FALSE)), file)
-    reseal(path)
-  }
+  edit <- function(name) edit_and_reseal(path, name, "\"fail\"", "\"pass\"")
   edit("report.html")
   expect_error(verify(path, digest), "not the one given")
   edit("results.csv")
   expect_error(verify(path), "disagrees with journal.jsonl: results.csv")
+})
+
+test_that("a bundle keeps its log, and its conclusion cannot be edited apart from that", {
+  log <- transform(known_failure, CAPA = "<b>17")
+  again <- oq_read(bundle_of(oq_read(bundle_of(mixed_record(), log))))
+  expect_equal(oq_deviations(again)$CAPA, "<b>17")
+  expect_match(knitr::knit_print(again), "CAPA: &#60;b&#62;17", fixed = TRUE)
+  page <- xml2::read_html(file.path(again$session$dir, "report.html"))
+  expect_match(xml2::xml_text(xml2::xml_find_all(page, "//*[@id='accepted']")), "CAPA.*<b>17")
+  expect_equal(conclude(again, log[0, ])$outcome, "failures")
+
+  edits <- list(
+    c("bundle.json", "Not qualified: 1 failure", "Qualified"),
+    c("bundle.json", "\"format\": 2", "\"format\": 1"),
+    c("report.html", "<h2>Not qualified: 1 failure", "<h2>Qualified"),
+    c("junit.xml", "failures=\"1\"", "failures=\"0\""),
+    c("deviations.csv", "mixed", "other")
+  )
+  for (edit in edits) {
+    path <- bundle_of(mixed_record())
+    edit_and_reseal(path, edit[[1]], edit[[2]], edit[[3]])
+    expect_error(verify(path), paste("disagrees with journal.jsonl:", edit[[1]]))
+  }
+  path <- bundle_of(mixed_record(), log)
+  edit_and_reseal(path, "accepted.json", "QA", "Someone else")
+  expect_error(verify(path), "disagrees")
+})
+
+test_that("what valpack 0.1.0 wrote opens whole, with the conclusion that was filed", {
+  released <- withr::local_tempdir()
+  file.copy(dir(test_path("fixtures", "released-0.1.0"), full.names = TRUE), released, recursive = TRUE)
+  path <- file.path(released, "bundle")
+  expect_equal(verify(path), cli::hash_file_sha256(file.path(path, "SHA256SUMS")))
+  filed <- oq_read(path)
+  run <- oq_read(file.path(released, "run"))
+  expect_equal(filed$results$status, c("pass", "fail"))
+  expect_equal(run$results, filed$results)
+  expect_match(oq_log(run, "old", "b"), "known", all = FALSE)
+
+  expect_equal(attr(summary(filed), "outcome"), "qualified")
+  expect_output(print(filed), "Qualified, with 1 accepted exception.*rules give \"Incomplete")
+  log <- oq_deviations(filed)
+  expect_equal(paste(log$unit, log$by), c("(topics left out) ", "b QA"))
+  expect_equal(conclude(oq_read(bundle_of(run, signed(log))))$outcome, "qualified")
+
+  edit_and_reseal(path, "bundle.json", "\"used\"", "\"unused\"")
+  expect_error(verify(path), "disagrees with journal.jsonl: bundle.json")
 })
 
 test_that("a bundle is written whole or not at all, and never over other files", {

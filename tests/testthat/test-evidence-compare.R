@@ -31,3 +31,15 @@ test_that("a package that a run did not use is not said to be uninstalled", {
   expect_output(print(comparison), "Others may have been installed")
   expect_match(knitr::knit_print(comparison), "Others may have been installed")
 })
+
+test_that("evidence that has gone, or an edited expectation, is not all well", {
+  compare <- function(old, new) valpack("compare", old$session$dir, new$session$dir)
+  old <- record_expectations(list(a.R = c("E(pnorm(0), 0.4)", "E(1, 1)")))
+  edited <- record_expectations(list(a.R = c("E(pnorm(0), 0.5)", "E(1, 1)")))
+  expect_equal(oq_compare(old, edited)$units$change, "expectation changed")
+  expect_equal(compare(old, edited)$status, 2L)
+
+  fewer <- compare(edited, record_expectations(list(a.R = "E(1, 1)")))
+  expect_match(fewer$stdout, "pnorm(0): pass -> not in the record (removed)", fixed = TRUE)
+  expect_equal(fewer$status, 2L)
+})

@@ -39,7 +39,7 @@ test_that("in LaTeX, a package's text holds no command and no unknown character"
 test_that("a record plots, summarises and converts", {
   oq <- mixed_record()
   expect_identical(as.data.frame(oq), as.data.frame(oq$results))
-  expect_output(print(summary(oq)), "Not qualified: 1 failure.*whisker")
+  expect_output(print(summary(oq)), "Not qualified: 1 failure.*sound")
   file <- tempfile()
   withr::with_pdf(file, plot(oq, most = 1), compress = FALSE, useKerning = FALSE)
   drawn <- readLines(file, warn = FALSE, skipNul = TRUE)

@@ -16,7 +16,7 @@ test_that("the report filters and searches, and a package's text stays text", {
   skip_if(Sys.which("chromium") == "")
   report <- file.path(bundle_of(mixed_record(), accepted = known_failure), "report.html")
   page <- in_chromium(report, "
-    for (const [id, value] of [['search', ''], ['status', 'skip'], ['package', 'whisker'],
+    for (const [id, value] of [['search', ''], ['status', 'skip'], ['package', 'sound'],
         ['search', 'FALSEY'], ['status', 'fail'], ['package', ''], ['search', '<script>']]) {
       const control = document.getElementById(id);
       control.value = value;
@@ -28,10 +28,10 @@ test_that("the report filters and searches, and a package's text stays text", {
   text <- function(path) xml2::xml_text(xml2::xml_find_all(page, path))
 
   expect_equal(text("//output"), c(
-    "bad good none delimit isFalsey iteratelist", "none delimit isFalsey", "delimit isFalsey",
-    "isFalsey", "", "", "bad"
+    "bad good none delimit falsey iterate", "none delimit falsey", "delimit falsey",
+    "falsey", "", "", "bad"
   ))
-  expect_equal(text("//title"), "Operational qualification: Qualified, with 1 accepted exception")
+  expect_equal(text("//title"), "Operational qualification: Qualified, with 1 accepted deviation")
   expect_equal(text("//tbody[@id='rows']//td[6]"), paste("Error:", hostile_text))
   expect_equal(text("//tbody[@id='rows']//td[7]"), Sys.info()[["nodename"]])
   expect_equal(text("//pre[@class='error']"), paste("Error:", hostile_text))

@@ -119,7 +119,8 @@ impl<'a> Simulation<'a> {
             let names = Vec::from_iter((0..units.len()).map(name));
             let units = names.iter().cloned().map(|name| Unit { name, content: content.clone() });
             let listing = Listing { units: units.collect(), ..Listing::default() };
-            let contents = Contents { units: names, suite: None, left_out: 0, has_driver: driven };
+            let contents =
+                Contents { units: names, suite: None, left_out: None, has_driver: driven };
             self.journal.push(Entry::Listed { batch: id, contents });
             queue.listed(id, Some(listing), &earlier.batches[id]);
             self.write_rows(id, queue.batch(id).unwrap());

@@ -69,8 +69,13 @@ pub fn log_as_csv(table: &TextTable) -> Result<Vec<u8>> {
     let guard = |cell: &String| if is_guarded(cell) { format!("'{cell}") } else { cell.clone() };
     let rows = table.rows.iter().map(|row| &row.cells);
     let rows = [&table.columns].into_iter().chain(rows).map(|cells| cells.iter().map(guard));
-    // Without this mark, Excel does not take the file to be UTF-8.
-    Ok(["\u{feff}".as_bytes(), &to_csv(rows)?].concat())
+    let csv = to_csv(rows)?;
+    // Excel takes a file to be UTF-8 only by this mark. A program that does not know the mark takes
+    // it to be part of the first cell, which therefore has no quotes.
+    Ok(match csv.strip_prefix(b"\"package\"") {
+        Some(rest) if !csv.is_ascii() => ["\u{feff}package".as_bytes(), rest].concat(),
+        _ => csv,
+    })
 }
 
 pub fn to_csv(rows: impl Iterator<Item = impl Iterator<Item = String>>) -> Result<Vec<u8>> {

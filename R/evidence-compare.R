@@ -31,12 +31,11 @@ oq_compare <- function(old, new) {
 }
 
 compared <- function(oq) {
-  if (!is.null(oq$session[["env"]])) oq$session$env <- as.list(oq$session$env)
   list(
     units = oq$results[c("package", "type", "unit", "status", "message")],
     cases = oq$cases[!names(oq$cases) %in% c("message", "elapsed", "passed", "failed", "skipped")],
     packages = oq$packages,
-    session = oq$session
+    session = session_for_engine(oq$session)
   )
 }
 

@@ -4,9 +4,14 @@ new_request <- function(packages, settings) {
   request_for(packages, c(settings, describe_machine(settings$lib.loc)))
 }
 
-request_for <- function(packages, session) {
-  # The engine takes names only from a list.
+# The engine takes names only from a list.
+session_for_engine <- function(session) {
   if (!is.null(session[["env"]])) session$env <- as.list(session$env)
+  session
+}
+
+request_for <- function(packages, session) {
+  session <- session_for_engine(session)
   list(
     packages = packages,
     types = as.list(session$types),

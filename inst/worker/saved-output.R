@@ -10,7 +10,8 @@ compare_output <- function(batch_number, unit_number, job) {
     title <- sprintf("\n[Where this output (<) differs from %s (>)]", saved)
     writeLines(c(title, difference$out), useBytes = TRUE)
   }
-  send_account("ended", list(warnings = 0L), output_differs = difference$status != 0L)
+  text <- if (difference$status != 0L) shorten(difference$out, message_limit %/% 2L)
+  send_account("ended", list(warnings = 0L), difference = text)
 }
 
 # R's banner and empty prompts come from how R was started, not from the script.

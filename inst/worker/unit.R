@@ -53,7 +53,7 @@ report_unit <- function(event, ...) {
 # The engine refuses an account that lacks a field, so all are named here.
 send_account <- function(event, unit, used = NULL, handler_left_on = FALSE,
                          package_attached = FALSE, final_quit = FALSE, last_error = NULL,
-                         output_differs = FALSE) {
+                         difference = NULL) {
   send(
     event,
     error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,
@@ -62,7 +62,7 @@ send_account <- function(event, unit, used = NULL, handler_left_on = FALSE,
     not_found = as.list(unit$not_found), just_not_found = as.list(unit$just_not_found),
     not_found_at_load = as.list(the$not_found_at_load),
     handler_left_on = handler_left_on, package_attached = package_attached,
-    final_quit = final_quit, last_error = last_error, output_differs = output_differs
+    final_quit = final_quit, last_error = last_error, difference = difference
   )
 }
 

@@ -36,7 +36,8 @@ test_that("output is compared with saved output, also beyond the log's cap", {
   )
   expect_equal(oq$details$reason, c("completed", "completed", "output_differs", "completed"))
   expect_equal(utils::tail(oq_log(oq, "cases", "c.R"), 3), c("<  50000", "---", ">      7"))
-  expect_output(print(oq), "differs from the saved output: 1")
+  expect_output(print(oq), "Incomplete.*output differs \\(1\\)")
+  expect_match(oq_deviations(oq)$problem, "<  50000\n---\n>      7$")
 })
 
 test_that("tinytest's results survive an error later in the file", {

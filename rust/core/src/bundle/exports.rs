@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::internal;
 use crate::error::Result;
 use crate::model::{ColumnType, Record, Tables, Tabular};
-use crate::sheet::{guard_formula, to_csv};
+use crate::qualify::cell::guard_formula;
+use crate::sheet::to_csv;
 
 pub type File = (&'static str, Vec<u8>);
 
@@ -88,7 +89,7 @@ fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Bool(flag) => flag.to_string().to_uppercase(),
-        Value::String(text) => guard_formula(text).into(),
+        Value::String(text) => guard_formula(text),
         other => other.to_string(),
     }
 }

@@ -89,9 +89,9 @@ fn with_framework(code: &Code, own: Verdict, of_tests: Verdict) -> Verdict {
 pub fn compared(pass: Verdict, comparison: &Observation) -> Verdict {
     if comparison.ending != Ending::Reported {
         never_started(&comparison.ending)
-    } else if comparison.account.output_differs {
-        let note = "The output differs from the saved output; the log ends with the difference.";
-        Verdict::new(Reason::OutputDiffers, format!("{} {note}", pass.message))
+    } else if let Some(difference) = &comparison.account.difference {
+        let note = "The output (<) differs from the saved output (>):";
+        Verdict::new(Reason::OutputDiffers, format!("{} {note}\n{difference}", pass.message))
     } else {
         Verdict {
             message: format!("{} The output matches the saved output.", pass.message),

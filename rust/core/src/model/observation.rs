@@ -64,8 +64,9 @@ pub struct Account {
     /// What test frameworks recorded. `None` if none ran.
     #[serde(deserialize_with = "required")]
     pub cases: Option<Vec<SeenCase>>,
-    /// The answer to a comparison with saved output.
-    pub output_differs: bool,
+    /// The start of what a comparison with saved output found.
+    #[serde(deserialize_with = "required")]
+    pub difference: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -198,7 +199,7 @@ mod tests {
                 "false_guards": [], "not_found": [], "just_not_found": [], "not_found_at_load": [],
                 "final_quit": false, "last_error": null, "handled_error": null,
                 "handler_left_on": false, "package_attached": true, "used": [], "cases": [case],
-                "output_differs": false
+                "difference": null
             })
         };
         let branch = json!({"works": true, "missed": false});

@@ -52,6 +52,7 @@ pub enum Gap {
     },
     OutputDiffers {
         kind: Kind,
+        message: String,
     },
 }
 
@@ -105,9 +106,10 @@ impl Gap {
             Self::StrayFolder { .. } => {
                 "No installed package has the name of this folder of expectations.".into()
             }
-            Self::UncheckedExpectations { message, .. } => message.clone(),
+            Self::UncheckedExpectations { message, .. } | Self::OutputDiffers { message, .. } => {
+                message.clone()
+            }
             Self::BadOutcome { observed } => format!("The outcome was {observed}"),
-            Self::OutputDiffers { .. } => "It is not the output that the package saved.".into(),
         }
     }
 
@@ -134,7 +136,7 @@ impl Gap {
             Self::BadOutcome { .. } => {
                 Remedy::MendBadOutcome.for_one(Noun::Case(Kind::Expectations))
             }
-            Self::OutputDiffers { kind } => Remedy::ReadDifference.for_one(Noun::Unit(*kind)),
+            Self::OutputDiffers { kind, .. } => Remedy::ReadDifference.for_one(Noun::Unit(*kind)),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::cell::unguard;
 use super::deviation::Place;
 use super::wording::listed;
 use crate::error::{Error, Result};
@@ -90,7 +91,8 @@ impl Log {
         for row in &table.rows {
             let refuse =
                 |problem| Error::DeviationLog(format!("Row {} of the log {problem}", row.number));
-            let cell = |at: usize| row.cells.get(at).map_or("", |cell| cell.trim()).to_owned();
+            let cell =
+                |at: usize| row.cells.get(at).map_or("", |cell| unguard(cell.trim())).to_owned();
             let is_stray = |&at: &usize| names.get(at).is_none_or(String::is_empty);
             if let Some(text) =
                 (0..row.cells.len()).filter(is_stray).map(cell).find(|it| !it.is_empty())
@@ -103,7 +105,8 @@ impl Log {
                 entries.push(LogEntry::from_cells(cells, further).map_err(refuse)?);
             }
         }
-        let further_columns = further.iter().map(|&at| table.columns[at].trim().into()).collect();
+        let further_columns =
+            further.iter().map(|&at| unguard(table.columns[at].trim()).into()).collect();
         Ok(Self { further_columns, entries })
     }
 

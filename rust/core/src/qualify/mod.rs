@@ -6,6 +6,7 @@
 //! ```
 
 mod acceptance;
+pub mod cell;
 pub mod compare;
 mod conclusion;
 mod deviation;

@@ -233,8 +233,11 @@ impl<'a> Batch<'a> {
         let of_unit = own.and_then(|own| match own.status() {
             Status::Fail => Some(failure(own)),
             Status::Harness => Some(Problem::Gap(self.not_judged(own))),
-            _ => (own.reason == Reason::OutputDiffers)
-                .then_some(Problem::Gap(Gap::OutputDiffers { kind: self.kind })),
+            _ if own.reason != Reason::OutputDiffers => None,
+            _ => Some(Problem::Gap(Gap::OutputDiffers {
+                kind: self.kind,
+                message: own.message.clone(),
+            })),
         });
         found.extend(of_unit.map(|problem| ("", problem)));
         found.extend(self.unchecked_expectations(unit, own).map(|gap| ("", Problem::Gap(gap))));

@@ -1,13 +1,11 @@
 //! CSV, as spreadsheets and people write it.
 
-use std::borrow::Cow;
-
 use csv::{QuoteStyle, ReaderBuilder, WriterBuilder};
 
 use super::{NO_HEADER, Parsed, table_in};
 use crate::error::{Error, Result};
 use crate::model::Kind;
-use crate::qualify::{TextRow, TextTable};
+use crate::qualify::{TextRow, TextTable, cell};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -47,7 +45,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = TextRow> {
     let records = reader.from_reader(text.as_bytes()).into_records().flatten();
     records.zip(1..).map(|(record, number)| TextRow {
         number,
-        cells: record.iter().map(|cell| unguarded(cell).into()).collect(),
+        cells: record.iter().map(String::from).collect(),
     })
 }
 
@@ -66,9 +64,11 @@ fn has_open_quote(TextRow { cells, .. }: &TextRow, columns: &[String], separator
 }
 
 pub fn log_as_csv(table: &TextTable) -> Result<Vec<u8>> {
-    let guard = |cell: &String| if is_guarded(cell) { format!("'{cell}") } else { cell.clone() };
     let rows = table.rows.iter().map(|row| &row.cells);
-    let rows = [&table.columns].into_iter().chain(rows).map(|cells| cells.iter().map(guard));
+    let rows = [&table.columns]
+        .into_iter()
+        .chain(rows)
+        .map(|cells| cells.iter().map(|it| cell::guard(it)));
     let csv = to_csv(rows)?;
     // Excel takes a file to be UTF-8 only by this mark. A program that does not know the mark takes
     // it to be part of the first cell, which therefore has no quotes.
@@ -85,23 +85,4 @@ pub fn to_csv(rows: impl Iterator<Item = impl Iterator<Item = String>>) -> Resul
         out.write_record(row).map_err(|error| internal(&error))?;
     }
     out.into_inner().map_err(|error| internal(&error))
-}
-
-/// A spreadsheet would run text that starts like a formula. An apostrophe keeps it text.
-pub fn guard_formula(text: &str) -> Cow<'_, str> {
-    if is_formula(text) { format!("'{text}").into() } else { text.into() }
-}
-
-fn is_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@'])
-}
-
-/// A log comes back from the spreadsheet, which would also turn 1.10 into 1.1 and 1.2.3 into a date.
-fn is_guarded(text: &str) -> bool {
-    let is_numeric = text.bytes().all(|byte| byte.is_ascii_digit() || b".,-/:".contains(&byte));
-    is_formula(text) || is_numeric && !text.is_empty()
-}
-
-fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| is_guarded(text)).unwrap_or(cell)
 }

@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-pub use delimited::{guard_formula, log_as_csv, to_csv};
+pub use delimited::{log_as_csv, to_csv};
 
 use crate::error::{AtPath, Error, Result};
 use crate::qualify::{Log, TextRow, TextTable, is_header};

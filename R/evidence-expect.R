@@ -23,7 +23,8 @@ expect_oq <- function(x, ..., accepted = NULL) {
   }
   conclusion <- conclude(check_record(x), accepted)
   is_qualified <- conclusion$outcome == "qualified"
-  testthat::expect(is_qualified, if (is_qualified) "" else describe_shortfall(x, conclusion, accepted))
+  shortfall <- if (is_qualified) "" else describe_shortfall(x, conclusion, accepted)
+  testthat::expect(is_qualified, shortfall)
   invisible(x)
 }
 

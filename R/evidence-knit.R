@@ -48,7 +48,7 @@ markdown_list <- function(items) {
 markdown_entries <- function(entries) {
   if (!nrow(entries)) return(NULL)
   fields <- !names(entries) %in% c("package", "version", "type", "unit", "case", "remedy")
-  filled <- function(cells) markdown_list(paste0(names(entries)[fields], ": ", cells)[nzchar(cells)])
+  filled <- function(cells) markdown_list(paste0(names(cells), ": ", cells)[nzchar(cells)])
   titles <- sprintf("**%s**", markdown_text(name_places(entries)))
   c(rbind(titles, apply(do.call(cbind, as.list(entries)[fields]), 1L, filled)))
 }

@@ -89,7 +89,8 @@ refuse_changed_machine <- function(request, is_for_another_host) {
   now <- describe_machine(request$session$lib.loc)
   version_change <- function(package) {
     installed <- if (dir.exists(package$path)) installed_version(package$path) else "none"
-    if (installed != package$version) paste(package$name, "was", package$version, "and is", installed)
+    if (installed == package$version) return(NULL)
+    paste(package$name, "was", package$version, "and is", installed)
   }
   changes <- c(
     engine(rs_machine_changes, request$session, now, is_for_another_host),

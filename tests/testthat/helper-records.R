@@ -75,7 +75,7 @@ mixed_record <- local({
         examples = list(good = "1", bad = "boom()", none = "# none"),
         code = sprintf("boom <- function() stop(%s, '\\001', call. = FALSE)", deparse(hostile_text))
       )
-      install_package("sound", list(delimit = "# none", falsey = "# none", iterate = "1"), lib = lib)
+      install_package("sound", list(delimit = "#", falsey = "#", iterate = "1"), lib = lib)
       oq <<- record(c("mixed", "sound"), lib, max_topics = 3, dir = tempfile())
     }
     oq

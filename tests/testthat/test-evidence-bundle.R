@@ -86,7 +86,8 @@ test_that("a bundle keeps its log, and its conclusion cannot be edited apart fro
 
 test_that("what valpack 0.1.0 wrote opens whole, with the conclusion that was filed", {
   released <- withr::local_tempdir()
-  file.copy(dir(test_path("fixtures", "released-0.1.0"), full.names = TRUE), released, recursive = TRUE)
+  folders <- test_path("fixtures", "released-0.1.0", c("bundle", "run"))
+  file.copy(folders, released, recursive = TRUE)
   path <- file.path(released, "bundle")
   expect_equal(verify(path), cli::hash_file_sha256(file.path(path, "SHA256SUMS")))
   filed <- oq_read(path)

@@ -58,7 +58,7 @@ test_that("an entry covers one failed test, and lapses with another error", {
   expect_equal(other$by, "")
 })
 
-test_that("accepting a failed test does not accept the crash after it", {
+test_that("accepting a failed test does not accept an early end of its file", {
   oq <- record_tests(list("testthat/test-a.R" = c(
     a_test("expect_true(FALSE)"), a_test("expect_true(TRUE)"), "quit(status = 0)"
   )))
@@ -71,7 +71,8 @@ test_that("versions and text survive LibreOffice", {
   skip_if(Sys.which("soffice") == "")
   lib <- install_package(
     "sheet", list(a = "stop(errorCondition('=1+1\\\\n5\" disk'))"),
-    fields = list(Version = "1.10"), files = list("tests/testthat/test-a.R" = "test_that('=A1', fail())")
+    fields = list(Version = "1.10"),
+    files = list("tests/testthat/test-a.R" = "test_that('=A1', fail())")
   )
   oq <- record("sheet", lib, types = c("examples", "tests"))
   log <- signed(oq_deviations(oq))

@@ -2,7 +2,8 @@ test_that("expect_oq() fails with the real errors, and where nothing ran", {
   expect_failure(expect_oq(mixed_record()), "=cmd|' /C calc'", fixed = TRUE)
   expect_success(expect_oq(mixed_record(), accepted = known_failure))
   expect_failure(expect_oq("whisker", max_topics = 1), "Nothing was executed")
-  expect_failure(expect_oq("oqcrash", lib.loc = fixture_library(), max_topics = 1), "could not be judged")
+  lib <- fixture_library()
+  expect_failure(expect_oq("oqcrash", lib.loc = lib, max_topics = 1), "could not be judged")
 })
 
 test_that("expect_oq() leaves no run behind", {

@@ -1,6 +1,5 @@
 //! The conclusion that a bundle was filed with, and the deviation log behind it.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -8,10 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::exports::{self, File};
 use crate::error::{Error, Result};
-use crate::model::{Detail, Record, Status, Tables};
-use crate::qualify::{
-    Assessment, Conclusion, FormerConclusion, Log, LogEntry, Outcome, Ruling, State,
-};
+use crate::model::{Record, Tables};
+use crate::qualify::{Assessment, Conclusion, LogEntry, Ruling};
 use crate::sheet;
 use crate::store::limits;
 
@@ -96,36 +93,4 @@ fn read<T: DeserializeOwned>(dir: &Path, name: &str) -> Result<T> {
         path: dir.into(),
         problems: vec![format!("missing or damaged: {name}")],
     })
-}
-
-/// Whether the rules of format 1 lead from this record and log to that conclusion.
-pub fn followed_once(
-    former: &FormerConclusion,
-    log: &Log,
-    record: &Record,
-    tables: &Tables,
-) -> bool {
-    let used = log.entries.iter().zip(&former.accepted).filter(|(_, it)| it.state == State::Used);
-    let used = HashSet::<_>::from_iter(used.map(|(entry, _)| entry.place.unit_key()));
-    let is_open = |package, kind, unit| !used.contains(&(package, kind, unit, String::new()));
-    let rows = |status| tables.details.iter().filter(move |row| row.status == status);
-    let is_unexecuted = |package: &[Detail]| !package.iter().any(|row| row.reason.was_executed());
-
-    let outcome = if rows(Status::Fail)
-        .any(|row| is_open(row.package, Some(row.r#type), row.unit.as_str()))
-    {
-        Outcome::Failures
-    } else if rows(Status::Harness).next().is_some()
-        || !record.is_finished()
-        || !record.changed.is_empty()
-        || tables
-            .details
-            .chunk_by(|a, b| a.package == b.package)
-            .any(|rows| is_unexecuted(rows) && is_open(rows[0].package, None, "(nothing executed)"))
-    {
-        Outcome::Incomplete
-    } else {
-        Outcome::Qualified
-    };
-    record.format == 1 && former.outcome == outcome && former.title.starts_with(outcome.word())
 }

@@ -88,7 +88,7 @@ fn disagreements(path: &Path) -> Result<Vec<String>> {
     let (assessment, mut derived) = (assess(&record, &tables)?, exports::all(&record, &tables)?);
     let mut differing = Vec::new();
     if let Some(former) = &assessment.former {
-        let holds = filed::followed_once(former, &assessment.filed_log, &record, &tables);
+        let holds = former.follows_from(&record, &tables, &assessment.filed_log);
         differing.extend((!holds).then_some(COVER));
     } else {
         let conclusion = assessment.conclude(None);

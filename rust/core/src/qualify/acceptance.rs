@@ -157,7 +157,7 @@ impl<'a> Index<'a> {
             ));
         }
         let is_plain = |at: usize| {
-            self.deviations[at].gap().is_none_or(|gap| place.unit == format!("({})", gap.name()))
+            self.deviations[at].gap().is_none_or(|gap| place.key().2 == format!("({})", gap.name()))
         };
         match self.by_place.get(&place.key()).map(Vec::as_slice) {
             Some(&[only]) if is_plain(only) => Ok(only),
@@ -178,7 +178,8 @@ impl<'a> Index<'a> {
 
     /// The kind of gap is in `unit`, in brackets, or else at the start of `problem`.
     fn of_one_kind(&mut self, LogEntry { place, problem, .. }: &LogEntry) -> Named {
-        let name = match place.unit.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
+        let (_, _, unit, _) = place.key();
+        let name = match unit.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
             Some(name) => name,
             None if ["", "*"].contains(&&*place.unit) => {
                 problem.split(':').next().unwrap_or_default()

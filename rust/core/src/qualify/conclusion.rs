@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::acceptance::{Acceptance, Ruling, State, Versions};
 use super::deviation::Deviation;
 use super::draft::draft;
+use super::former::FormerConclusion;
 use super::gap::Gap;
 use super::log::{Log, LogEntry, TextTable};
 use super::remedy::Advice;
@@ -25,15 +26,6 @@ pub struct Assessment {
     /// The log that a bundle was filed with. It applies where no other is given.
     pub filed_log: Log,
     pub former: Option<FormerConclusion>,
-}
-
-/// What a bundle of format 1 was filed with. Its rules knew fewer gaps.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct FormerConclusion {
-    pub outcome: Outcome,
-    pub title: String,
-    pub findings: Vec<String>,
-    pub accepted: Vec<Ruling>,
 }
 
 /// The best comes first.
@@ -100,7 +92,7 @@ impl Assessment {
     pub fn conclude<'a>(&'a self, log: Option<&'a Log>) -> Conclusion<'a> {
         let conclusion = self.conclude_by(log.unwrap_or(&self.filed_log));
         match (log, &self.former) {
-            (None, Some(former)) => conclusion.as_filed(former),
+            (None, Some(former)) => conclusion.replaced_by(former),
             _ => conclusion,
         }
     }
@@ -177,7 +169,7 @@ impl Conclusion<'_> {
         table
     }
 
-    fn as_filed(self, former: &FormerConclusion) -> Self {
+    fn replaced_by(self, former: &FormerConclusion) -> Self {
         let mut findings = former.findings.clone();
         if former.outcome != self.outcome {
             let today = &self.title;

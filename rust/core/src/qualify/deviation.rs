@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::gap::Gap;
 use super::log::LogEntry;
@@ -37,13 +38,16 @@ pub enum Problem {
 }
 
 /// A place in any version of its package.
-pub type PlaceKey<'a> = (&'a str, Option<Kind>, &'a str, String);
+pub type PlaceKey<'a> = (&'a str, Option<Kind>, String, String);
+
+pub const NOTHING_EXECUTED: &str = "(nothing executed)";
 
 impl Place {
     pub fn key(&self) -> PlaceKey<'_> {
+        let unit = as_typed(&self.unit);
         // That gap has no type, but logs of six columns had to give one.
-        let kind = self.r#type.filter(|_| self.unit != "(nothing executed)");
-        (&self.package, kind, &self.unit, as_typed(&self.case))
+        let kind = self.r#type.filter(|_| unit != NOTHING_EXECUTED);
+        (&self.package, kind, unit, as_typed(&self.case))
     }
 
     /// The key of the unit that the place is in.
@@ -81,7 +85,11 @@ impl Deviation {
         let mut advice = Advice::default();
         advice.add(&self.place.package, self.steps());
         LogEntry {
-            place: Place { case: plain(&self.place.case), ..self.place.clone() },
+            place: Place {
+                unit: plain(&self.place.unit),
+                case: plain(&self.place.case),
+                ..self.place.clone()
+            },
             problem: self.text(),
             remedy: advice.sentences().join(" "),
             ..LogEntry::default()
@@ -89,9 +97,16 @@ impl Deviation {
     }
 }
 
-/// Without what a spreadsheet or a locale changes: line ends, spacing and the shape of quotes.
+/// Without what a spreadsheet or a locale changes: line ends, spacing, and the shape of quotes,
+/// dashes and accents.
 fn as_typed(text: &str) -> String {
-    let text = plain(text).replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+    let straight = |mark| match mark {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        '–' | '—' => '-',
+        other => other,
+    };
+    let text = String::from_iter(plain(text).nfc().map(straight)).replace('…', "...");
     Vec::from_iter(text.trim_start_matches('\'').split_whitespace()).join(" ")
 }
 

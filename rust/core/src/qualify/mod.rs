@@ -11,6 +11,7 @@ pub mod compare;
 mod conclusion;
 mod deviation;
 mod draft;
+mod former;
 mod gap;
 mod log;
 pub mod merge;
@@ -22,8 +23,8 @@ mod tally;
 mod tests;
 mod wording;
 
-pub use acceptance::{Ruling, State};
-pub use conclusion::{Assessment, Conclusion, FormerConclusion, Outcome};
+pub use acceptance::Ruling;
+pub use conclusion::{Assessment, Conclusion};
 pub use deviation::Deviation;
 pub use log::{Log, LogEntry, TextRow, TextTable, is_header};
 pub use tally::BAD;

@@ -32,6 +32,7 @@ pub enum Remedy {
     CompleteExpectations,
     MendBadOutcome,
     ReadDifference,
+    CloseOtherGaps,
     FindOtherEvidence,
     /// A journal of format 1 does not say which.
     Install(Vec<String>),
@@ -111,6 +112,9 @@ impl Remedy {
             Self::MendBadOutcome => format!("Review the outcome that is labelled bad in {these}."),
             Self::ReadDifference => {
                 format!("Review the difference from saved output in {these}, with `oq_log()`.")
+            }
+            Self::CloseOtherGaps => {
+                format!("Close the other gaps of {packages}, so that code runs.")
             }
             Self::FindOtherEvidence => {
                 format!("Get other evidence for {packages}, such as `expectations` of your own.")

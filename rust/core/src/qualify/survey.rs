@@ -9,8 +9,7 @@ use super::gap::Gap;
 use super::remedy::{Noun, Remedy, Step};
 use super::tally::{BAD, changed_during};
 use crate::model::{
-    BatchId, Case, Contents, Kind, Package, Reason, Record, Session, Status, UnitId, UnitRecord,
-    Verdict,
+    BatchId, Case, Contents, Kind, Package, Reason, Record, Session, Status, UnitRecord, Verdict,
 };
 
 /// Stands for the package where a gap is of the whole run.
@@ -41,7 +40,10 @@ impl Survey {
         let was_executed = batches.iter().any(Batch::was_executed);
         if !was_executed {
             let own = batches.iter().filter(|batch| batch.kind != Kind::Expectations);
-            let steps = own.flat_map(|batch| batch.steps(&batch.units)).collect();
+            let mut steps = Vec::from_iter(own.flat_map(|batch| batch.steps(&batch.units)));
+            if steps.is_empty() && batches.iter().any(Batch::has_other_cause) {
+                steps = Remedy::CloseOtherGaps.for_package();
+            }
             self.deviations.push(gap_at(place_of(package), Gap::NothingExecuted { steps }));
         }
         for batch in batches {
@@ -142,6 +144,13 @@ impl<'a> Batch<'a> {
 
     fn was_executed(&self) -> bool {
         self.verdicts().any(|verdict| verdict.reason.was_executed())
+    }
+
+    /// Whether another gap of the batch explains that nothing ran.
+    fn has_other_cause(&self) -> bool {
+        self.verdicts().any(|verdict| verdict.status() == Status::Harness)
+            || self.topics_left_out().is_some()
+            || self.shortfall().is_some_and(|gap| !matches!(gap, Gap::AllSkipped { .. }))
     }
 
     fn topics_left_out(&self) -> Option<Gap> {
@@ -247,7 +256,7 @@ impl<'a> Batch<'a> {
         }));
 
         let place =
-            |case: &str| Place { unit: name_of(unit.name), case: case.into(), ..self.place() };
+            |case: &str| Place { unit: unit.name.to_string(), case: case.into(), ..self.place() };
         let found =
             found.into_iter().map(|(case, problem)| Deviation { place: place(case), problem });
         let mut found = Vec::from_iter(found);
@@ -277,11 +286,6 @@ impl<'a> Batch<'a> {
         let steps = self.steps(std::slice::from_ref(unit));
         Some(Gap::UncheckedExpectations { message: short.message.clone(), steps })
     }
-}
-
-/// As it comes back from a spreadsheet.
-fn name_of(unit: &UnitId) -> String {
-    super::wording::plain(unit.as_str()).trim().into()
 }
 
 fn cases_of<'a>(unit: &UnitRecord<'a>) -> &'a [Case] {

@@ -1,7 +1,9 @@
 use super::*;
 use crate::model::Kind::{Examples, Tests};
+use crate::qualify::acceptance::State;
+use crate::qualify::conclusion::Outcome;
 use crate::qualify::deviation::gist;
-use crate::qualify::{Log, LogEntry, Outcome, State, TextRow, TextTable};
+use crate::qualify::{Log, LogEntry, TextRow, TextTable};
 
 fn failing(message: &str) -> Record {
     record(&[("pkg", &[(Examples, &[Unit(verdict(Error, message), Vec::new())])])])
@@ -67,7 +69,7 @@ fn times_addresses_and_temporary_paths_make_no_other_error() {
         ("after 10001 ms", "after 9998 ms", true),
         ("<environment: 0x55d0c8a4b2f8>", "<environment: 0x5612aa00ff10>", true),
         ("no '/scratch/RtmpAb12Cd/file1a2b.csv'", "no '/tmp/RtmpZz99Yy/file99.csv'", true),
-        ("no ‘x’", "no 'x'", true),
+        ("no ‘x’ – é", "no\u{a0}'x' - e\u{301}", true),
         ("1.5 not equal to 2", "1.6 not equal to 2", false),
         ("3 subjects", "4 subjects", false),
         ("0x1f is odd", "0x2f is odd", false),

@@ -1,8 +1,8 @@
 use serde_json::{Value, from_value};
 
 use super::*;
-use crate::qualify::Outcome::{Failures, Incomplete, Qualified};
 use crate::qualify::compare::{Change, Compared, Comparison};
+use crate::qualify::conclusion::Outcome::{Failures, Incomplete, Qualified};
 
 /// Units are "name status". Cases, which are in a.R, are "name status", and for an expectation
 /// "name status expected observed".

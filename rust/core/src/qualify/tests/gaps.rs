@@ -137,6 +137,8 @@ fn a_package_in_which_nothing_ran_is_one_gap() {
     let examples = [Unit(lacking("DBI"), Vec::new())];
     let record = record(&[("pkg", &[(Examples, &examples), (Vignettes, &[unit(Dontrun)])])]);
     assert_open(&record, &["nothing executed: Install DBI to run 1 more example of pkg."]);
+    let record = super::record(&[("pkg", &[(Tests, &[unit(NoSuite)])])]);
+    assert_open(&record, &["nothing executed: Close the other gaps", "no tests"]);
 }
 
 #[test]

@@ -17,6 +17,8 @@ use crate::model::{
 #[derive(Clone)]
 struct Unit(Verdict, Vec<Case>);
 
+type Batches<'a> = &'a [(Kind, &'a [Unit])];
+
 fn verdict(reason: Reason, message: &str) -> Verdict {
     Verdict::new(reason, message)
 }
@@ -42,7 +44,7 @@ fn labelled(label: &str) -> Case {
 
 /// A finished run of version 1.10 of each package. All have the types of the first. The units of
 /// a batch are named u1, u2 and so on.
-fn record(packages: &[(&str, &[(Kind, &[Unit])])]) -> Record {
+fn record(packages: &[(&str, Batches)]) -> Record {
     let described =
         packages.iter().map(|(name, _)| json!({ "name": name, "version": "1.10", "path": "" }));
     let request: Request = serde_json::from_value(json!({

@@ -1,4 +1,4 @@
-# What a future's worker does with an assignment: it resumes it with the local engine.
+# What a node does with an assignment: it resumes it with the local engine.
 
 # Returns the reply. `terms` holds `jobs`, the `caller`, and the file whose existence is a `recall`.
 serve_assignment <- function(assignment, terms) {
@@ -22,7 +22,7 @@ run_assignment <- function(assignment, terms) {
   request$session$jobs <- as.integer(c(terms$jobs, future::availableCores())[[1L]])
   run <- engine(rs_run_resume, dir, new_launch(request, scratch), "local")
   on.exit(engine(rs_run_close, run), add = TRUE, after = FALSE)
-  # A cluster's worker would swallow the interrupt, and never reply.
+  # A cluster's node would swallow the interrupt, and never reply.
   was_interrupted <- tryCatch(wait_unless_recalled(run, terms), interrupt = function(signal) TRUE)
   engine(rs_run_close, run)
   list(
@@ -32,7 +32,7 @@ run_assignment <- function(assignment, terms) {
 }
 
 wait_unless_recalled <- function(run, terms) {
-  # A cluster's worker sends this to the caller at once. If the caller is gone, that is an error,
+  # A cluster's node sends this to the caller at once. If the caller is gone, that is an error,
   # which ends the run.
   pulse <- rlang::cnd(c("valpack_pulse", "immediateCondition"))
   rounds <- 0L

@@ -35,3 +35,9 @@ warn_if_unprotected <- function(session) {
     class = "valpack_warning_unprotected"
   )
 }
+
+without_secrets <- function(texts, session) {
+  distinct <- unique(texts[!is.na(texts)])
+  masked <- engine(rs_mask_secrets, as.list(session$env), as.list(distinct))
+  as.character(masked)[match(texts, distinct)]
+}

@@ -37,7 +37,7 @@ wait_for <- function(run, dir, request, quiet) {
   on.exit(close_run(run, dir, progress$done))
   attend <- switch(request$session$engine,
     local = progress_display(request, quiet),
-    future = courier(run, dir, request, quiet)
+    future = node_dispatcher(run, dir, request, quiet)
   )
   # The result needs it, and loading it now overlaps with the start of the children.
   loadNamespace("tibble")

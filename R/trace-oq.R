@@ -55,6 +55,7 @@ package_tables <- function(package, path, run, attempts) {
   exports <- public$name[public$kind == "export"]
 
   hits <- hits_of(attempts[[package]])
+  hits$test <- without_secrets(hits$test, run$session)
   names <- hits[["function"]]
   hits <- tibble::tibble(
     package = rep(package, length(names)), `function` = names, exported = names %in% exports,

@@ -105,7 +105,9 @@ test_that("a worker goes on from the units that have a verdict, and gets no reus
   expect_equal(oq$attempts[oq$attempts$role != "predecessor", ]$unit, c("a", "b"))
   expect_equal(oq$attempts[1, ], first)
 
-  messages <- capture_messages(again <- oq_record("abc", lib, engine = "future", reuse = oq))
+  messages <- capture_messages(
+    again <- oq_record("abc", lib, engine = "future", network = oq$session$network, reuse = oq)
+  )
   expect_equal(messages, character())
   expect_equal(again$details$reused, c(TRUE, TRUE))
 })

@@ -26,7 +26,7 @@ for (user in c("root", "ordinary")) {
         "tests/testthat.R" = "testthat::test_check('tells')",
         "tests/testthat/test-a.R" = c(
           "password <- Sys.getenv('DB_PASSWORD')",
-          "test_that(password, expect_equal(password, 'a'))"
+          "test_that(password, expect_equal(twice(1), password))"
         ),
         "tests/saved.R" = "Sys.getenv('DB_PASSWORD')", "tests/saved.Rout.save" = "> 1"
       )

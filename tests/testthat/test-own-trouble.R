@@ -90,5 +90,5 @@ test_that("a resume runs a killed unit again", {
   ))
   oq <- record("killed", lib, writable = folder)
   expect_equal(oq$details$reason, c("killed", "completed"))
-  expect_equal(oq_resume(oq$session$dir, quiet = TRUE)$details$reason, c("completed", "completed"))
+  expect_equal(oq_resume(oq$session$dir, quiet = TRUE)$details$status, c("pass", "pass"))
 })

@@ -96,6 +96,11 @@ fn rs_choose_variables(set: Robj, passed: Robj) -> List {
 }
 
 #[extendr]
+fn rs_mask_secrets(variables: Robj, texts: Robj) -> List {
+    answer(|| to_r(&valpack_core::mask_secrets(&from_r(&variables)?, from_r(&texts)?)?))
+}
+
+#[extendr]
 fn rs_best_protection(warden: Robj, scratch: Robj, network: bool) -> List {
     answer(|| to_r(&valpack_core::best_protection(&path(&warden)?, &path(&scratch)?, network)?))
 }
@@ -122,6 +127,7 @@ extendr_module! {
     fn rs_reuse_obstacles;
     fn rs_machine_changes;
     fn rs_choose_variables;
+    fn rs_mask_secrets;
     fn rs_best_protection;
     fn rs_allows_programs;
     fn rs_is_resumable;

@@ -28,7 +28,7 @@ pub use error::{Error, Result};
 pub use library::sources::{source_digest, unpack_tests};
 pub use model::{Kind, MASK, Machine, Record, SessionChange, Tables};
 pub use parallel::cores;
-pub use process::{best_protection, choose_variables};
+pub use process::{best_protection, choose_variables, mask_secrets};
 pub use qualify::reuse::obstacles as reuse_obstacles;
 pub use run::{Run, list_units};
 pub use shell::parse_command_line;

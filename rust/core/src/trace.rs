@@ -1,6 +1,6 @@
 //! Counts the hits of instrumented R code, and logs their order.
 //!
-//! Everything lives in memory that forks share, so a forked worker's hits need no handing back.
+//! Everything lives in memory that forks share, so a fork's hits need no handing back.
 
 use std::num::NonZeroUsize;
 use std::ptr::NonNull;

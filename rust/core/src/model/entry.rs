@@ -62,7 +62,7 @@ pub enum Entry {
         /// Where the verdict was given.
         host: String,
     },
-    /// Why a worker left the batch's remaining units without rows. It holds until the run resumes.
+    /// Why a node left the batch's remaining units without rows. It holds until the run resumes.
     #[serde(rename = "setback")]
     Undelivered {
         batch: BatchId,

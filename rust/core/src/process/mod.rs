@@ -17,5 +17,6 @@ pub use environment::choose_variables;
 pub use exchange::{Answer, Flow, Stop, TICK, ask, exceeded};
 pub use launch::{Conditions, Launch};
 pub use output::Log;
+pub use secrets::mask_secrets;
 pub use template::Template;
 pub use turn::Turn;

@@ -10,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
-use super::environment::is_masked_by_default;
+use super::environment::{is_masked_by_default, unmasked};
 use crate::error::{Error, Result};
 use crate::model::{Input, MASK, Subject, Variables};
 
@@ -67,6 +67,13 @@ impl Secrets {
         };
         self.values.iter().map(input).collect()
     }
+}
+
+/// For text that reaches the caller by another way than the journal.
+pub fn mask_secrets(recorded: &Variables, mut texts: Vec<String>) -> Result<Vec<String>> {
+    let secrets = Secrets::new(recorded, &unmasked(recorded)?)?;
+    texts.iter_mut().for_each(|text| secrets.mask(text));
+    Ok(texts)
 }
 
 /// A setting that nobody asked to hide, such as `no_proxy=*`, may be too short to be told from text.

@@ -1,4 +1,4 @@
-//! A run whose packages are executed elsewhere. R carries the shipments to the workers and back.
+//! A run whose packages are executed elsewhere. R carries the shipments to the nodes and back.
 
 use std::collections::BTreeSet;
 
@@ -37,7 +37,7 @@ pub enum Reply {
         host: String,
         shipment: String,
     },
-    /// The worker found that it differs from the plan, and ran nothing.
+    /// The node found that it differs from the plan, and ran nothing.
     Refusal {
         host: String,
         differences: String,
@@ -61,7 +61,7 @@ impl Dispatch {
             run.control.or_fail(read_record(&run.dir).and_then(|record| assignments(&record)))?;
         let awaited = unsent.iter().map(|one| one.package.clone()).collect();
         *self.0.lock() = Desk { unsent, awaited, has_shortfall: false };
-        // R may fork its workers, and a fork must not inherit a thread that is parked.
+        // R may fork its nodes, and a fork must not inherit a thread that is parked.
         while !self.0.lock().awaited.is_empty() {
             run.control.go_on()?;
             std::thread::sleep(TICK);
@@ -107,7 +107,7 @@ fn refused(host: &str, differences: &str) -> Verdict {
     Verdict::new(Reason::WorkerRefused, message)
 }
 
-/// Records a worker's results, unless they are refused. Returns why any unit is left unfinished.
+/// Records a node's results, unless they are refused. Returns why any unit is left unfinished.
 fn take_in(run: &Context, host: &str, shipment: Shipment) -> Flow<Option<Verdict>> {
     let differences = differences(run, &shipment.entries);
     if !differences.is_empty() {
@@ -145,7 +145,7 @@ fn assignments(record: &Record) -> Result<Vec<Assignment>> {
         .collect()
 }
 
-/// A worker's results, with this run's numbers for their batches.
+/// A node's results, with this run's numbers for their batches.
 fn renumbered(run: &Context, place: usize, results: &str) -> Result<Shipment> {
     let package = &run.request.packages[place].name;
     let stray =
@@ -162,7 +162,7 @@ fn renumbered(run: &Context, place: usize, results: &str) -> Result<Shipment> {
     Ok(shipment)
 }
 
-/// The worker has checked what the assignment named. This covers what its units went on to load.
+/// The node has checked what the assignment named. This covers what its units went on to load.
 fn differences(run: &Context, entries: &[Entry]) -> Vec<String> {
     let differing = entries.iter().filter_map(|entry| {
         let Entry::Identified { dependency, identity } = entry else { return None };

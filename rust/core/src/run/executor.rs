@@ -28,7 +28,7 @@ pub struct Executor<'a> {
 
 /// The attempt that a lane is at.
 #[derive(Clone, Copy)]
-struct Turn {
+struct Position {
     batch: BatchId,
     lane: LaneId,
     step: Step,
@@ -38,7 +38,7 @@ struct Turn {
 struct Kept<'a> {
     child: Child,
     code: &'a Code,
-    turn: Turn,
+    at: Position,
     had_failure: bool,
 }
 
@@ -74,20 +74,20 @@ impl<'a> Executor<'a> {
         while let Some(step) =
             self.run.tasks.with_batch(batch, |state, now| state.next(lane, now))?
         {
-            let turn = Turn { batch, lane, step };
+            let at = Position { batch, lane, step };
             let unit = &listing.units[step.unit];
             let code = unit.code().expect("only code is scheduled");
             let (mut child, had_failure) = match kept.take() {
                 Some(kept) if kept.code.group == code.group => (kept.child, kept.had_failure),
                 other => {
                     other.map_or(Ok(()), |kept| self.finish(kept, &listing.absent_suggests))?;
-                    let Some(child) = self.start(turn, !code.attaches_itself)? else { continue };
+                    let Some(child) = self.start(at, !code.attaches_itself)? else { continue };
                     (child, false)
                 }
             };
 
-            let mut answer = self.run_unit(&mut child, turn, code)?;
-            if !self.is_attachable(turn, &answer)? {
+            let mut answer = self.run_unit(&mut child, at, code)?;
+            if !self.is_attachable(at, &answer)? {
                 continue;
             }
             let Judged { mut verdict, cases, has_failed } =
@@ -95,9 +95,9 @@ impl<'a> Executor<'a> {
             if let Some(file) = &code.output_file {
                 // A later script may look for it. R CMD BATCH pads it like this.
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
-                verdict = self.compare_output(turn, verdict, &mut answer.log)?;
+                verdict = self.compare_output(at, verdict, &mut answer.log)?;
             }
-            self.file(turn, &unit.name, &verdict, cases, &answer)?;
+            self.file(at, &unit.name, &verdict, cases, &answer)?;
 
             let had_failure = had_failure || has_failed;
             let is_alive = answer.seen.ending == Ending::Reported;
@@ -105,7 +105,7 @@ impl<'a> Executor<'a> {
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
             self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             if survived {
-                kept = Some(Kept { child, code, turn, had_failure });
+                kept = Some(Kept { child, code, at, had_failure });
             } else {
                 self.dismiss(is_alive.then_some(child))?;
             }
@@ -117,7 +117,7 @@ impl<'a> Executor<'a> {
     /// it gets a row.
     fn finish(
         &mut self,
-        Kept { mut child, code, turn, had_failure }: Kept,
+        Kept { mut child, code, at, had_failure }: Kept,
         absent: &[String],
     ) -> Flow<()> {
         if !code.driven {
@@ -125,12 +125,12 @@ impl<'a> Executor<'a> {
         }
         let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
         let answer = ask(&mut child, Command::Exit, limit)?;
-        self.record_uses(turn.batch, &answer)?;
+        self.record_uses(at.batch, &answer)?;
         let Judged { verdict, cases, has_failed } = self.judge(&Code::default(), absent, &answer);
         if has_failed && !had_failure || verdict.reason == Reason::Timeout {
-            let attempt = Some(self.file_extra(turn, &UnitId::Driver, &verdict, cases, &answer)?);
-            let row = Row { batch: turn.batch, unit: UnitId::Driver, verdict, attempt };
-            let Turn { batch, lane, step } = turn;
+            let attempt = Some(self.file_extra(at, &UnitId::Driver, &verdict, cases, &answer)?);
+            let row = Row { batch: at.batch, unit: UnitId::Driver, verdict, attempt };
+            let Position { batch, lane, step } = at;
             self.run
                 .tasks
                 .with_batch(batch, |state, _| state.driver_failed(lane, step.unit, row))?;
@@ -139,11 +139,11 @@ impl<'a> Executor<'a> {
     }
 
     /// Gets a new process ready. If that fails, the batch is told.
-    fn start(&mut self, turn: Turn, with_package: bool) -> Flow<Option<Child>> {
-        let Turn { batch, lane, .. } = turn;
+    fn start(&mut self, at: Position, with_package: bool) -> Flow<Option<Child>> {
+        let Position { batch, lane, .. } = at;
         let mut child = self.job.runner()?;
         let command = if with_package { Command::Attach(batch) } else { Command::Prepare(batch) };
-        let answer = ask(&mut child, command, |_| self.budget_expired(turn))?;
+        let answer = ask(&mut child, command, |_| self.budget_expired(at))?;
         self.record_uses(batch, &answer)?;
         let mut verdict = judge::failed_attach(&answer.seen);
         if let Some(hindrance) = self.job.hindrance(&answer, &verdict) {
@@ -156,26 +156,26 @@ impl<'a> Executor<'a> {
             })?;
             return Ok(Some(child));
         }
-        self.file_extra(turn, &UnitId::Load, &verdict, Vec::new(), &answer)?;
+        self.file_extra(at, &UnitId::Load, &verdict, Vec::new(), &answer)?;
         self.run.tasks.with_batch(batch, |state, _| state.not_attached(lane, verdict))?;
         Ok(None)
     }
 
-    fn run_unit(&self, child: &mut Child, turn: Turn, code: &Code) -> Flow<Answer> {
+    fn run_unit(&self, child: &mut Child, at: Position, code: &Code) -> Flow<Answer> {
         if code.output_file.is_some() {
             child.log = Log::for_comparison();
         }
         let mut activity = child.activity();
-        let Step { unit, attempt, .. } = turn.step;
+        let Step { unit, attempt, .. } = at.step;
         let answer = ask(child, Command::Run { unit, attempt }, |elapsed| {
             if let Some(is_asleep) = activity.was_asleep() {
                 self.run.tasks.set_asleep(self.slot, is_asleep);
             }
             let limit = self.run.request.limits.unit_timeout;
-            Ok(self.budget_expired(turn)?.or(exceeded(limit, elapsed, "the unit's time limit")))
+            Ok(self.budget_expired(at)?.or(exceeded(limit, elapsed, "the unit's time limit")))
         });
         self.run.tasks.set_asleep(self.slot, false);
-        answer.and_then(|answer| self.record_uses(turn.batch, &answer).map(|()| answer))
+        answer.and_then(|answer| self.record_uses(at.batch, &answer).map(|()| answer))
     }
 
     fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> Judged {
@@ -205,27 +205,32 @@ impl<'a> Executor<'a> {
     }
 
     /// If a unit was to attach the package itself and did not, we try it in another process.
-    fn is_attachable(&mut self, turn: Turn, answer: &Answer) -> Flow<bool> {
-        let is_known = self.run.tasks.with_batch(turn.batch, |state, _| {
+    fn is_attachable(&mut self, at: Position, answer: &Answer) -> Flow<bool> {
+        let is_known = self.run.tasks.with_batch(at.batch, |state, _| {
             state.is_attachable |= answer.seen.account.package_attached;
             state.is_attachable
         })?;
         if is_known || matches!(answer.seen.ending, Ending::TimedOut(_)) {
             return Ok(true);
         }
-        let child = self.start(turn, true)?;
+        let child = self.start(at, true)?;
         let is_attachable = child.is_some();
         self.dismiss(child).map(|()| is_attachable)
     }
 
-    fn compare_output(&mut self, turn: Turn, verdict: Verdict, log: &mut String) -> Flow<Verdict> {
+    fn compare_output(
+        &mut self,
+        at: Position,
+        verdict: Verdict,
+        log: &mut String,
+    ) -> Flow<Verdict> {
         let output = std::mem::replace(log, Log::cut(log));
         if verdict.status() != Status::Pass {
             return Ok(verdict);
         }
         let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
         self.run.control.or_fail(std::fs::write(&file, output).writing(&file))?;
-        let command = Command::Compare { batch: turn.batch, unit: turn.step.unit, slot: self.slot };
+        let command = Command::Compare { batch: at.batch, unit: at.step.unit, slot: self.slot };
         let answer = self.helper.ask(&mut self.job, command)?;
         log.push_str(&answer.log);
         Ok(judge::compared(verdict, &answer.seen))
@@ -242,28 +247,28 @@ impl<'a> Executor<'a> {
         move |elapsed| self.run.control.go_on().map(|()| exceeded(limit, elapsed, name))
     }
 
-    fn budget_expired(&self, turn: Turn) -> Flow<Option<String>> {
-        self.run.tasks.with_batch(turn.batch, |state, now| state.expired(turn.lane, now))
+    fn budget_expired(&self, at: Position) -> Flow<Option<String>> {
+        self.run.tasks.with_batch(at.batch, |state, now| state.expired(at.lane, now))
     }
 
     /// Files an attempt of a row that is not a unit, and returns its number.
     fn file_extra(
         &self,
-        turn: Turn,
+        at: Position,
         row: &UnitId,
         verdict: &Verdict,
         cases: Vec<Case>,
         answer: &Answer,
     ) -> Flow<u32> {
         let attempt =
-            self.run.tasks.with_batch(turn.batch, |state, _| state.count_extra_attempt())?;
-        let turn = Turn { step: Step { attempt, ..turn.step }, ..turn };
-        self.file(turn, row, verdict, cases, answer).map(|()| attempt)
+            self.run.tasks.with_batch(at.batch, |state, _| state.count_extra_attempt())?;
+        let at = Position { step: Step { attempt, ..at.step }, ..at };
+        self.file(at, row, verdict, cases, answer).map(|()| attempt)
     }
 
     fn file(
         &self,
-        Turn { batch, step, .. }: Turn,
+        Position { batch, step, .. }: Position,
         unit: &UnitId,
         verdict: &Verdict,
         cases: Vec<Case>,

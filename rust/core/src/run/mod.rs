@@ -93,7 +93,7 @@ impl Run {
         let is_exposed = context.conditions.confinement.protection == Protection::None;
         let snapshot =
             (is_exposed && backend == Backend::Local).then(|| take_snapshot(&context, &basis));
-        let (run, workers) = (context.clone(), dispatch.clone());
+        let (run, nodes) = (context.clone(), dispatch.clone());
         let thread = std::thread::Builder::new().spawn(move || {
             parallel::leave_signals_to_r();
             unless_panicking(&run, || {
@@ -106,7 +106,7 @@ impl Run {
                         execute(&run, template).map(|()| true)?
                     }
                     Backend::Local => true,
-                    Backend::Future => workers.conduct(&run)?,
+                    Backend::Future => nodes.conduct(&run)?,
                 };
                 conclude(&run, is_whole)
             });
@@ -129,7 +129,7 @@ impl Run {
         }
     }
 
-    /// The packages that wait for a worker. Each is handed out once, and needs an answer.
+    /// The packages that wait for a node. Each is handed out once, and needs an answer.
     pub fn take_assignments(&self) -> Vec<Assignment> {
         self.dispatch.take_assignments()
     }

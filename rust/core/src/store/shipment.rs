@@ -1,6 +1,6 @@
 //! Part of a run as one string, so that it can travel between hosts that share no file system.
 //!
-//! An assignment is an unfinished run of one package. A worker unpacks it and resumes it like any
+//! An assignment is an unfinished run of one package. A node unpacks it and resumes it like any
 //! other, which checks the fingerprints and leaves finished units alone. What that adds to the
 //! journal comes back with its logs.
 
@@ -25,7 +25,7 @@ pub struct Shipment {
 }
 
 impl Shipment {
-    /// What a worker needs to go on with the package that has this place in the request.
+    /// What a node needs to go on with the package that has this place in the request.
     pub fn assignment(record: &Record, package: usize) -> Self {
         let whole = &record.request;
         let own = whole.packages[package].clone();

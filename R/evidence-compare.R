@@ -3,14 +3,18 @@
 #' Shows what changed from one qualification to the next. The result prints, and knits as a section.
 #'
 #' @param old,new Records, or the paths of bundles or runs.
-#' @return A list of class `valpack_comparison`, of four tibbles that hold only what differs:
+#' @return A list of class `valpack_comparison`, of five tibbles that hold only what differs:
 #' * `units`: `package`, `type`, `unit`, the `change`, the `old` and the `new` status, and the
 #'   latest `message`. A change is `"newly failing"` (also for a unit that is new), `"no longer
 #'   executed"`, `"fixed"`, `"newly executed"`, `"no longer judged"` (from `skip` to `harness`),
-#'   `"added"` or `"removed"`.
+#'   `"added"`, `"removed"`, or `"expectation changed"`, where a file passes because an unmet
+#'   expectation was edited or removed.
+#' * `cases`: the same for the tests in files that both records have, with `case` in the place of
+#'   `type` and `message`.
 #' * `labels`: the expectations whose label changed, in files that both records have: `package`,
-#'   `unit`, `case`, `description`, `line`, and the `old` and the `new` label, which is `NA` where
-#'   it did not run. Expectations are paired by their code and description, and then by order.
+#'   `unit`, `case`, `change`, `description`, `line`, and the `old` and the `new` label, which is
+#'   `NA` where it did not run. Expectations are paired by their code and description, and then by
+#'   order.
 #' * `packages`: `package`, the `change`, and the `old` and the `new` version. A change is
 #'   `"version"`, `"files"` (the same version with another fingerprint), `"added"` or `"removed"`.
 #'   Dependencies are included. The last two say that only one of the runs used the package, and
@@ -22,78 +26,18 @@
 #' new <- oq_record("splines", max_topics = 2, dir = tempfile())
 #' oq_compare(old, new)
 oq_compare <- function(old, new) {
-  old <- as_record(old)
-  new <- as_record(new)
-  incidental <- c("started", "resumed", "ended", "dir", "jobs", "engine", "shard_of", "shares")
-  fields <- setdiff(union(names(old$session), names(new$session)), incidental)
-  structure(
-    list(
-      units = compare_units(old$details, new$details),
-      labels = compare_labels(old, new),
-      packages = compare_packages(old$packages, new$packages),
-      environment = session_changes(old$session, new$session, fields)
-    ),
-    class = "valpack_comparison"
-  )
+  comparison <- engine(rs_compare, compared(as_record(old)), compared(as_record(new)))
+  structure(comparison$tables, outcome = comparison$outcome, class = "valpack_comparison")
 }
 
-# Each key's change is the name of the first rule that holds for it.
-first_that_holds <- function(rules) {
-  change <- rep(NA_character_, length(rules[[1L]]))
-  for (name in rev(names(rules))) change[rules[[name]] %in% TRUE] <- name
-  change
-}
-
-compare_units <- function(old, new) {
-  both <- rbind(new, old)
-  both <- both[!duplicated(unit_keys(both)), ]
-  was <- old$status[match(unit_keys(both), unit_keys(old))]
-  is <- new$status[match(unit_keys(both), unit_keys(new))]
-  rules <- list(
-    "newly failing" = is == "fail" & !was %in% "fail",
-    "no longer executed" = was %in% c("pass", "fail") & is %in% c("skip", "harness"),
-    "no longer judged" = was == "skip" & is == "harness",
-    "fixed" = was == "fail" & is == "pass",
-    "newly executed" = was %in% c("skip", "harness") & is == "pass",
-    "removed" = is.na(is),
-    "added" = is.na(was)
+compared <- function(oq) {
+  if (!is.null(oq$session[["env"]])) oq$session$env <- as.list(oq$session$env)
+  list(
+    units = oq$results[c("package", "type", "unit", "status", "message")],
+    cases = oq$cases[!names(oq$cases) %in% c("message", "elapsed", "passed", "failed", "skipped")],
+    packages = oq$packages,
+    session = oq$session
   )
-  change <- first_that_holds(rules)
-  units <- tibble::tibble(
-    both[c("package", "type", "unit")],
-    change = change, old = was, new = is, message = both$message
-  )
-  units[order(match(change, names(rules)), na.last = NA), ]
-}
-
-compare_labels <- function(old, new) {
-  files <- intersect(unit_keys(old$details), unit_keys(new$details))
-  keyed <- function(cases) {
-    cases <- cases[!is.na(cases$label) & unit_keys(cases) %in% files, ]
-    # Lines are no part of the key, since an edit further up moves them.
-    cases$key <- make.unique(paste(unit_keys(cases), cases$case, cases$description, "", sep = "\n"))
-    cases
-  }
-  old <- keyed(old$cases)
-  new <- keyed(new$cases)
-  both <- rbind(new, old[!old$key %in% new$key, ])
-  labels <- tibble::tibble(
-    both[c("package", "unit", "case", "description", "line")],
-    old = old$label[match(both$key, old$key)], new = new$label[match(both$key, new$key)]
-  )
-  labels[is.na(labels$old) | is.na(labels$new) | labels$old != labels$new, ]
-}
-
-compare_packages <- function(old, new) {
-  names <- union(new$package, old$package)
-  was <- old[match(names, old$package), ]
-  is <- new[match(names, new$package), ]
-  change <- first_that_holds(list(
-    removed = is.na(is$package), added = is.na(was$package),
-    version = was$version != is$version, files = was$sha256 != is$sha256
-  ))
-  packages <- tibble::tibble(package = names, change = change, old = was$version, new = is$version)
-  packages[!is.na(change), ]
 }
 
 #' @export
@@ -122,8 +66,11 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
     cli::rule(left = "valpack comparison"),
     if (!nrow(x$units)) "No unit changed.",
     unlist(units),
+    section("tests within files", printable(
+      sprintf("%s, %s, %s: %s", x$cases$package, x$cases$unit, x$cases$case, with_change(x$cases))
+    )),
     section("labels of expectations", printable(
-      sprintf("%s: %s", name_expectations(x$labels), old_to_new(x$labels))
+      sprintf("%s: %s", name_expectations(x$labels), with_change(x$labels))
     )),
     section("packages", printable(
       sprintf("%s (%s): %s", x$packages$package, x$packages$change, old_to_new(x$packages))
@@ -140,19 +87,11 @@ old_to_new <- function(rows) {
   sprintf("%s -> %s", shown(rows$old), shown(rows$new))
 }
 
+with_change <- function(rows) sprintf("%s (%s)", old_to_new(rows), rows$change)
+
 explain_package_changes <- function(packages) {
   if (!any(packages$change %in% c("added", "removed"))) return(NULL)
   "A record names only the packages that its run used. Others may have been installed."
-}
-
-# A tibble of the fields in which two sessions differ.
-session_changes <- function(old, new, fields) {
-  as_text <- function(session) {
-    text <- function(field) if (length(session[[field]])) toString(session[[field]]) else "none"
-    vapply(fields, text, "", USE.NAMES = FALSE)
-  }
-  changes <- tibble::tibble(field = fields, old = as_text(old), new = as_text(new))
-  changes[changes$old != changes$new, ]
 }
 
 describe_changes <- function(changes) {

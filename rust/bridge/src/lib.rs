@@ -5,6 +5,7 @@
 
 mod cluster;
 mod convert;
+mod qualify;
 mod run;
 mod trace;
 
@@ -12,9 +13,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use extendr_api::prelude::*;
-use valpack_core::{Error, Tables, read_record};
+use valpack_core::{Error, Tables, assess, read_record};
 
-use convert::{columns, from_r, to_r};
+use convert::{columns, from_r, tibble, to_json, to_r};
 
 type Outcome<T> = valpack_core::Result<T>;
 
@@ -36,12 +37,13 @@ fn rs_read_record(dir: Robj) -> List {
         let record = read_record(&path(&dir)?)?;
         let tables = Tables::of(&record);
         Ok(list!(
-            details = columns(&tables.details)?,
-            summary = columns(&tables.summary)?,
-            attempts = columns(&tables.attempts)?,
-            cases = columns(&tables.cases)?,
-            suites = columns(&tables.suites)?,
-            packages = columns(&tables.packages)?,
+            details = tibble(&tables.details)?,
+            summary = tibble(&tables.summary)?,
+            attempts = tibble(&tables.attempts)?,
+            cases = tibble(&tables.cases)?,
+            suites = tibble(&tables.suites)?,
+            packages = tibble(&tables.packages)?,
+            assessment = to_json(&assess(&record, &tables)?)?,
             request = to_r(&record.request)?,
             started = record.started,
             resumed = record.resumed.clone(),
@@ -93,10 +95,15 @@ fn rs_folders_digest(root: Robj, folders: Robj) -> List {
 }
 
 #[extendr]
-fn rs_write_bundle(run: Robj, bundle: Robj, conclusion: Robj, trace: Robj) -> List {
+fn rs_refuse_if_taken(bundle: Robj) -> List {
+    answer(|| to_r(&valpack_core::refuse_if_taken(&path(&bundle)?)?))
+}
+
+#[extendr]
+fn rs_write_bundle(run: Robj, bundle: Robj, log: Robj, trace: Robj) -> List {
     answer(|| {
-        let (conclusion, trace) = (from_r(&conclusion)?, from_r(&trace)?);
-        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, conclusion, trace)?)
+        let (log, trace) = (qualify::log_from_r(&log)?, from_r(&trace)?);
+        to_r(&valpack_core::write_bundle(&path(&run)?, &path(&bundle)?, log, trace)?)
     })
 }
 
@@ -125,6 +132,7 @@ fn rs_available_cores() -> List {
 extendr_module! {
     mod valpack;
     use cluster;
+    use qualify;
     use run;
     use trace;
     fn rs_read_record;
@@ -134,6 +142,7 @@ extendr_module! {
     fn rs_unpack_tests;
     fn rs_source_digest;
     fn rs_folders_digest;
+    fn rs_refuse_if_taken;
     fn rs_write_bundle;
     fn rs_verify_bundle;
     fn rs_parse_command_line;

@@ -88,10 +88,10 @@ impl Entry {
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Row { row: Row { verdict, .. }, .. } | Self::Undelivered { verdict, .. } => {
-                vec![&mut verdict.message]
+                verdict.texts_mut()
             }
             Self::Attempt(Attempt { verdict, cases, .. }) => {
-                let mut texts = vec![&mut verdict.message];
+                let mut texts = verdict.texts_mut();
                 for Case { name, verdict, expectation, .. } in cases {
                     texts.extend([name, &mut verdict.message]);
                     if let Some(Expectation { label, description, expected, observed, .. }) =
@@ -132,9 +132,8 @@ impl Entry {
 pub struct Contents {
     pub units: Vec<UnitId>,
     pub suite: Option<Suite>,
-    /// The number of help topics past `max_topics`.
-    #[serde(default)]
-    pub left_out: u32,
+    /// The number of help topics past `max_topics`. Format 1 does not have it.
+    pub left_out: Option<u32>,
     /// The batch is not complete until its drivers have ended, since they can fail there.
     #[serde(default)]
     pub has_driver: bool,

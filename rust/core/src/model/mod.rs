@@ -1,5 +1,6 @@
 //! The words of the record: requests, observations, verdicts and journal entries. It touches nothing.
 
+mod columns;
 mod command;
 mod dependency;
 mod entry;
@@ -13,6 +14,7 @@ mod tables;
 mod unit;
 mod verdict;
 
+pub use columns::*;
 pub use command::*;
 pub use dependency::*;
 pub use entry::*;

@@ -144,7 +144,7 @@ impl Tasks {
                 contents: Contents {
                     units: listing.units.iter().map(|unit| unit.name.clone()).collect(),
                     suite,
-                    left_out: listing.left_out,
+                    left_out: Some(listing.left_out),
                     has_driver: listing.has_driver(),
                 },
             })?,

@@ -21,6 +21,12 @@ pub const JOURNAL: Limit = Limit { what: "a journal", bytes: 2 << 30 };
 pub const LOG: Limit = Limit { what: "a log", bytes: 16 << 20 };
 /// It travels as one R string, which cannot hold 2 GiB.
 pub const SHIPMENT: Limit = Limit { what: "what travels between hosts", bytes: 1 << 30 };
+/// A run of 250,000 units that were each tried three times takes about 100 MB.
+pub const SEAL: Limit = Limit { what: "the seal of a bundle", bytes: 256 << 20 };
+/// Room for an entry for each of 250,000 units.
+pub const DEVIATIONS: Limit = Limit { what: "a list of deviations", bytes: 512 << 20 };
+/// It holds every row of the journal, and a few of its cases.
+pub const REPORT: Limit = Limit { what: "a report", bytes: JOURNAL.bytes };
 
 impl Limit {
     pub fn check(self, size: u64, subject: impl Display) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Runs on disk: the journal, the logs, and copying them from one run into another.
 
 pub mod journal;
-mod limits;
+pub mod limits;
 mod lines;
 pub mod logs;
 pub mod merge;

@@ -29,7 +29,7 @@ pub use error::{Error, Result};
 pub use library::sources::{source_digest, unpack_tests};
 pub use model::{ColumnType, Kind, MASK, Machine, Record, SessionChange, Tables, Tabular};
 pub use parallel::cores;
-pub use process::{best_protection, choose_variables};
+pub use process::{best_protection, choose_variables, mask_secrets};
 pub use qualify::reuse::obstacles as reuse_obstacles;
 pub use qualify::{Assessment, Log, TextRow, TextTable, compare};
 pub use run::{Run, list_units};

@@ -45,12 +45,14 @@ markdown_list <- function(items) {
 }
 
 # A log has too many columns for a page, so each entry is a list.
-markdown_entries <- function(entries) {
+markdown_entries <- function(entries, most = 500L) {
   if (!nrow(entries)) return(NULL)
+  more <- counted(nrow(entries) - most, "{n} more {?is/are} in the log.")
+  entries <- utils::head(entries, most)
   fields <- !names(entries) %in% c("package", "version", "type", "unit", "case", "remedy")
   filled <- function(cells) markdown_list(paste0(names(cells), ": ", cells)[nzchar(cells)])
   titles <- sprintf("**%s**", markdown_text(name_places(entries)))
-  c(rbind(titles, apply(do.call(cbind, as.list(entries)[fields]), 1L, filled)))
+  c(rbind(titles, apply(do.call(cbind, as.list(entries)[fields]), 1L, filled)), more)
 }
 
 markdown_table <- function(table) {

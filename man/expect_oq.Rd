@@ -25,7 +25,7 @@ remedies.
 \examples{
 \dontshow{if (requireNamespace("testthat", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 testthat::test_that("splines works on this machine", {
-  expect_oq("splines", max_topics = 2)
+  expect_oq("splines")
 })
 \dontshow{\}) # examplesIf}
 }

@@ -63,6 +63,10 @@ impl Reason {
         matches!(self.status(), Status::Pass | Status::Fail) && self != Self::LoadError
     }
 
+    pub fn has_code(self) -> bool {
+        !matches!(self, Self::NoCode | Self::NoSuite)
+    }
+
     /// The trouble may be over by now, so a resume runs the unit again.
     pub fn is_transient(self) -> bool {
         matches!(self, Self::Killed | Self::Internal)

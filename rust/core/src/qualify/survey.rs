@@ -1,4 +1,4 @@
-//! Finds a record's failures and gaps. `docs/evidence.md` states these rules for users.
+//! Finds a record's failures and gaps. `docs/conclusion.md` states these rules for users.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -163,8 +163,9 @@ impl<'a> Batch<'a> {
 
     /// The one way in which the batch as a whole gave too little.
     fn shortfall(&self) -> Option<Gap> {
-        let is_empty = !self.verdicts().any(has_code);
-        let has_skips = self.verdicts().any(|it| has_code(it) && it.status() == Status::Skip);
+        let is_empty = !self.verdicts().any(|it| it.reason.has_code());
+        let has_skips =
+            self.verdicts().any(|it| it.reason.has_code() && it.status() == Status::Skip);
         let supplied = self.package.source.as_ref().map(|source| source.version.clone());
         match self.kind {
             // Each file that is not checked in full is a gap of its own.
@@ -184,7 +185,7 @@ impl<'a> Batch<'a> {
             (stopped * TOLERATED_ONE_IN > of).then_some((noun, stopped, of))
         };
         let cases = self.units.iter().flat_map(cases_of).map(|it| was_stopped(&it.verdict));
-        let units = self.verdicts().filter(|it| has_code(it));
+        let units = self.verdicts().filter(|it| it.reason.has_code());
         let units = units.map(|it| it.reason == Reason::MissingSuggests);
         let (noun, stopped, of) = share(Noun::Case(self.kind), cases.collect())
             .or_else(|| share(Noun::Unit(self.kind), units.collect()))?;
@@ -292,13 +293,10 @@ fn cases_of<'a>(unit: &UnitRecord<'a>) -> &'a [Case] {
     unit.shown.map_or(&[], |attempt| &attempt.cases)
 }
 
-fn has_code(verdict: &Verdict) -> bool {
-    !matches!(verdict.reason, Reason::NoCode | Reason::NoSuite)
-}
-
 /// Some or all of its code was skipped.
 fn is_short(verdict: &Verdict) -> bool {
-    verdict.reason == Reason::Partial || verdict.status() == Status::Skip && has_code(verdict)
+    verdict.reason == Reason::Partial
+        || verdict.status() == Status::Skip && verdict.reason.has_code()
 }
 
 /// By an absent package, at its start or further on.

@@ -80,6 +80,16 @@ pub fn findings(record: &Record, tables: &Tables, tally: &Tally) -> Vec<String> 
     };
     let changed = changed_during(record);
     let topics = session.max_topics.unwrap_or_default() as usize;
+    let within = match tables.cases.iter().filter(|case| case.status == Status::Fail).count() {
+        0 => String::new(),
+        cases => format!(", with {}", counted(cases, "failed test")),
+    };
+    let skipped = units(Status::Skip);
+    let why = match tables.details.iter().filter(|row| row.reason == Reason::NoCode).count() {
+        0 => String::new(),
+        empty if empty == skipped => " for having no code to run".into(),
+        empty => format!(", {empty} of them for having no code to run"),
+    };
     let sentences = [
         Some(format!(
             "{} of {} in {} passed.",
@@ -93,7 +103,8 @@ pub fn findings(record: &Record, tables: &Tables, tally: &Tally) -> Vec<String> 
             "expectation",
             agreeing(stated, "was met", "were met"),
         ),
-        if_any(units(Status::Fail), "", "unit", "failed"),
+        if_any(units(Status::Fail), "", "unit", &format!("failed{within}")),
+        if_any(skipped, "", "unit", &format!("{} skipped{why}", agreeing(skipped, "was", "were"))),
         if_any(units(Status::Harness), "", "unit", "could not be judged"),
         if_any(tally.unexecuted.len(), "Nothing was executed in", "package", ""),
         if_any(topics, "Only the first", "help topic", "of each package counted"),

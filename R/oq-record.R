@@ -25,6 +25,7 @@ recorder <- function(tracing = NULL) {
       sources = if (!is.null(sources)) check_sources(sources),
       not_cran = check_flag(not_cran),
       expectations = check_expectations(expectations, types),
+      seed = 1L,
       env = child_variables(env),
       writable = if (!is.null(writable)) check_writable(writable),
       network = check_flag(network)

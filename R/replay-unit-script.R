@@ -48,7 +48,7 @@ unit_settings <- function(session, row, batch) {
     env = env[!duplicated(names(env), fromLast = TRUE)],
     # A run that has no record of its variables had all of its caller's.
     inherit = if (is.null(recorded)) TRUE else names(recorded)[is_secret],
-    seed = if (row$type == "examples") batch$worker$example_seed,
+    seed = if (row$type == "examples") batch$worker$example_seed else session[["seed"]],
     timeout = ceiling(max(limit, 1))
   )
 }

@@ -22,5 +22,5 @@ mkdir -p "$build/source" "$build/library"
 tar -c --exclude=./target --exclude=./build --exclude=./.git . | tar -x -C "$build/source"
 R CMD INSTALL --preclean --library="$build/library" "$build/source"
 
-Rscript tools/test.R '^(fixtures|guards|top-level|attempts|processes|test|vignettes|oq-)'
+Rscript tools/test.R '^(fixtures|guards|top-level|attempts|processes|script-ends|frameworks|isolation|own-trouble|reuse|test|vignettes|oq-)'
 sh bench/library/qualify.sh "$build/output" $(cat bench/packages.txt)

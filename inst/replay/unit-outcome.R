@@ -3,7 +3,8 @@ outcome_of <- function(seen) {
   outcome <- function(kind, text, details = NULL) list(kind = kind, text = text, details = details)
   has_ended <- !is.null(seen$ended)
   account <- if (has_ended) seen$ended else seen$exiting
-  status <- if (has_ended) 0L else seen$status
+  # A script has a process of its own, which has to end well too.
+  status <- if (has_ended && !is.null(seen$unit$group)) 0L else seen$status
   # Code that only demonstrates errors puts its option back, or has them in its saved output.
   is_excused <- status == 0L && (!isTRUE(account$handler_left_on) || length(seen$unit$output_file))
   error <- c(
@@ -21,7 +22,7 @@ outcome_of <- function(seen) {
     outcome("unstarted", "R ended before it came to the unit")
   } else if (length(failures)) {
     outcome("assertion", paste("a test failed:", failures[[1L]]), failures)
-  } else if (is.null(account)) {
+  } else if (is.null(account) || has_ended && status > 128L) {
     signal <- signal_name(status %% 128L)
     is_crash <- signal %in% c("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")
     outcome(if (is_crash) "crash" else "killed", paste("R was ended by", signal), signal)

@@ -41,7 +41,7 @@ run_units <- function(batch, places, scripts, settings) {
   dir.create(file.path(scratch, "work"), recursive = TRUE)
   worker <- new.env(parent = baseenv())
   sys.source("worker.R", worker, keep.source = FALSE)
-  worker$example_seed <- settings$seed
+  worker$example_seed <- batch$seed <- settings$seed
   if (file.exists("files/vocabulary.rds")) worker$the$vocabulary <- readRDS("files/vocabulary.rds")
   worker$the$scratch <- normalizePath(scratch)
   batch$folder <- worker$batch_folder(0L)

@@ -37,7 +37,7 @@ cases_to_report <- function(cases) {
   structure(Filter(function(case) !isTRUE(case$only_groups), cases), class = "cases")
 }
 
-# The driver's own reporter is not used, so this is what a file's log shows of its results.
+# A driver's reporter may print nothing until the last file, so each file's log gets this.
 print_cases <- function(cases) {
   for (case in cases) {
     problems <- vapply(case$problems, function(one) paste0("  ", one$kind, ": ", one$message), "")

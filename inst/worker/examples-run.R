@@ -2,11 +2,14 @@
 
 example_seed <- 1L
 
-# Packages read this to leave out what cannot be relied on in a check, such as the internet.
-announce_check <- function(batch) Sys.setenv("_R_CHECK_PACKAGE_NAME_" = batch$package)
+# Packages read these to leave out what cannot be relied on in a check, such as the internet.
+announce_check <- function(batch) {
+  Sys.setenv("_R_CHECK_PACKAGE_NAME_" = batch$package, "_R_CHECK_LICENSE_" = "TRUE")
+}
 
 prepare_for_examples <- function(batch) {
   announce_check(batch)
+  the$check_env <- attach(NULL, name = "CheckExEnv")
   # Nobody reads the plots, so compressing them would be wasted time.
   grDevices::pdf(paste0(batch$package, "-Ex.pdf"), encoding = "ISOLatin1", compress = FALSE)
   the$par <- graphics::par(no.readonly = TRUE)
@@ -33,8 +36,8 @@ reset_session <- function() {
   tempdir(check = TRUE)
   restore_par()
   # Package code finds base's T and F first. Only code in the global environment finds these.
-  delayedAssign("T", stop("T used instead of TRUE", call. = FALSE), assign.env = .AutoloadEnv)
-  delayedAssign("F", stop("F used instead of FALSE", call. = FALSE), assign.env = .AutoloadEnv)
+  delayedAssign("T", stop("T used instead of TRUE", call. = FALSE), assign.env = the$check_env)
+  delayedAssign("F", stop("F used instead of FALSE", call. = FALSE), assign.env = the$check_env)
 }
 
 # From the front, so that a package goes before those that it depends on.

@@ -52,13 +52,20 @@ serve <- function() {
       prepare = own_work(prepare_batch(numbers, with_package = FALSE)),
       attach = own_work(prepare_batch(numbers, with_package = TRUE)),
       run = break,
-      exit = quit(save = "no", runLast = FALSE)
+      exit = leave()
     )
   }
   # R refuses to change global handlers from inside tryCatch().
   watch_top_level()
   own_work(evidence(the$batch$type)$start(unit_to_run(numbers)))
   invisible()
+}
+
+# A script can still fail in .Last() or in a finalizer, so its end is observed like a unit.
+leave <- function() {
+  is_script <- !is.null(the$batch) && the$batch$type != "examples"
+  if (is_script) own_work(begin_unit(list()))
+  quit(save = "no", runLast = is_script)
 }
 
 # The command gives the unit's index and the number of the attempt.
@@ -95,6 +102,7 @@ list_batch <- function(number) {
   description <- readRDS(file.path(batch$path, "Meta", "package.rds"))$DESCRIPTION
   batch$absent <- not_installed(suggested_in(description))
   batch$encoding <- c(setdiff(description["Encoding"], c(NA, "UTF-8")), "latin1")[[1L]]
+  batch$start_first <- description["Config/testthat/start-first"]
   listing <- evidence(batch$type)$list(batch)
   batch$units <- if (is.null(batch$tracing)) listing$units else with_a_load(listing$units)
   saveRDS(batch, file.path(batch$folder, "batch.rds"), compress = FALSE)

@@ -45,6 +45,7 @@ enter_copy_of_stage <- function(batch, name) {
 
 start_script <- function(unit) {
   setwd(the$work)
+  if (!is.null(the$batch$seed)) set.seed(the$batch$seed)
   run_at_top_level(unit)
 }
 

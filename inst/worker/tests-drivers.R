@@ -27,7 +27,10 @@ driver_code <- function(file, suite, batch) {
     return(deparse1(switch(suite$framework,
       tinytest = bquote(tinytest::test_package(.(batch$package))),
       testthat = bquote(
-        testthat::test_dir(.(suite$folder), package = .(batch$package), load_package = "installed")
+        testthat::test_dir(
+          .(suite$folder),
+          package = .(batch$package), load_package = "installed", reporter = "check"
+        )
       )
     )))
   }

@@ -26,7 +26,18 @@ list_tests <- function(batch) {
     return(list(units = list(empty_unit("(none)", why_no_suite(batch), "no_suite"))))
   }
   names <- vapply(units, function(unit) unit$name, "")
-  list(units = units[byte_order(names)], origin = origin)
+  order <- byte_order(names)
+  is_testthat <- startsWith(names[order], "testthat/")
+  order[is_testthat] <- order[is_testthat][start_order(names[order][is_testthat], batch)]
+  list(units = units[order], origin = origin)
+}
+
+# DESCRIPTION can list wildcards for the testthat files that go before the others.
+start_order <- function(files, batch) {
+  if (is.na(batch$start_first)) return(seq_along(files))
+  patterns <- utils::glob2rx(trimws(strsplit(batch$start_first, ",", fixed = TRUE)[[1L]]))
+  stems <- gsub("^test[-_.]?|[.][rR]$", "", basename(files))
+  union(unlist(lapply(patterns, grep, stems)), seq_along(files))
 }
 
 # R always installs a tinytest folder, but not the driver and the other scripts that go with it.
@@ -97,8 +108,14 @@ run_generators <- function(stage) {
   on.exit(setwd(back))
   run <- function(generator, script) {
     arguments <- c("--vanilla", "--no-echo", "-f", shQuote(generator))
-    output <- system2(file.path(R.home("bin"), "R"), arguments, stdout = TRUE, stderr = TRUE)
-    if (is.null(attr(output, "status"))) return(NULL)
+    # A shell that outlives R gives a signal as 128 plus its number.
+    command <- paste(c(shQuote(file.path(R.home("bin"), "R")), arguments), collapse = " ")
+    output <- system(paste(command, "2>&1; exit $?"), intern = TRUE)
+    status <- attr(output, "status")
+    if (is.null(status)) return(NULL)
+    if (status %in% (128L + c(tools::SIGKILL, tools::SIGTERM))) {
+      return(empty_unit(script, paste(generator, "was killed before it wrote this."), "killed"))
+    }
     note <- c(paste(generator, "failed to write this script."), utils::tail(output, 10L))
     empty_unit(script, shorten(note, message_limit), "broken")
   }

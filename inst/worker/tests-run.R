@@ -1,15 +1,19 @@
 # Runs test scripts, and a framework's files from inside their driver.
 
 prepare_for_tests <- function(batch) {
+  # Under R CMD check, the installed package lies beside the tests.
+  if (!file.exists(batch$package)) file.symlink(batch$path, batch$package)
   enter_copy_of_stage(batch, "tests")
   announce_check(batch)
   Sys.setenv(LANGUAGE = "C")
   if (batch$not_cran) Sys.setenv(NOT_CRAN = "true")
-  # R CMD check has every test script start with this file.
-  sys.source(file.path(R.home("share"), "R", "tests-startup.R"), new.env())
+  # It has every test script start with this file, and so any R that the script starts.
+  Sys.setenv(R_TESTS = file.path(R.home("share"), "R", "tests-startup.R"))
+  sys.source(Sys.getenv("R_TESTS"), new.env())
   setHook(packageEvent("testthat", "onLoad"), function(...) own_work(watch_testthat()))
   setHook(packageEvent("tinytest", "onLoad"), function(...) own_work(watch_tinytest()))
   setHook(packageEvent("RUnit", "onLoad"), function(...) own_work(watch_runit()))
+  setHook(packageEvent("svUnit", "onLoad"), function(...) own_work(watch_svunit()))
 }
 
 # Puts `replacement(original)` in the place of a framework's function. A call from inside a test,

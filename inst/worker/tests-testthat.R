@@ -1,4 +1,4 @@
-# Takes results from testthat, through a reporter of our own in place of the driver's.
+# Takes results from testthat, through a reporter of our own beside the driver's.
 
 watch_testthat <- function() {
   # For test_that() in a plain script, which would otherwise act as in an interactive session.
@@ -13,6 +13,12 @@ watch_testthat <- function() {
       if (!is_driven()) return(as_test(original(path, ...)))
       serve_files(the$testthat_files, function(file) original(file, ...))
     }
+  })
+  # Here, since the test may suppress the warning.
+  warn <- get("testthat_warn", asNamespace("testthat"))
+  replace_binding("testthat_warn", asNamespace("testthat"), function(message, ...) {
+    note_new_reference(message)
+    warn(message, ...)
   })
   # It looks in the library, where a supplied suite is not.
   intercept("testthat", "test_package", function(original) {
@@ -32,8 +38,10 @@ run_testthat_files <- function(original, test_dir, test_paths, reporter, paralle
   } else {
     start_cases()
   }
+  # Ours comes last, since the driver's may add assertions at the end of a test.
+  both <- testthat::MultiReporter$new(list(testthat:::find_reporter(reporter), case_reporter()))
   original(
-    test_dir = outside_library(test_dir), test_paths = test_paths, reporter = case_reporter(),
+    test_dir = outside_library(test_dir), test_paths = test_paths, reporter = both,
     load_package = sub("source", "installed", load_package[[1L]]),
     stop_on_failure = stop_on_failure, ...
   )
@@ -94,14 +102,17 @@ add_expectation <- function(result) {
   unit$has_no_reference <- FALSE
 }
 
-# testthat warns when it creates a snapshot, and then counts a success.
 add_warning <- function(result) {
   text <- message_of(result)
   message("Warning: ", text)
   the$unit$warnings <- the$unit$warnings + 1L
-  if (grepl("^(Adding new (file )?snapshot|Creating reference|No recorded hash)", text)) {
-    the$unit$has_no_reference <- TRUE
-  }
+  note_new_reference(text)
+}
+
+# testthat warns when it creates a snapshot, and then counts a success.
+note_new_reference <- function(warning) {
+  is_new <- grepl("^(Adding new (file )?snapshot|Creating reference|No recorded hash)", warning)
+  if (any(is_new) && !is.null(the$unit)) the$unit$has_no_reference <- TRUE
 }
 
 # For an error, the frames that raised it are still on the stack.

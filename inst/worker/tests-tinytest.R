@@ -15,9 +15,9 @@ watch_tinytest <- function() {
       run_tinytest_suite(dir, pattern, at_home = at_home, ...)
     }
   })
-  if (!is_driven()) {
-    expectations <- grep("^expect_", getNamespaceExports("tinytest"), value = TRUE)
-    for (name in expectations) intercept("tinytest", name, keeping_result)
+  tinytest <- asNamespace("tinytest")
+  for (name in grep("^expect_", getNamespaceExports(tinytest), value = TRUE)) {
+    replace_binding(name, tinytest, keeping_result(tinytest[[name]]))
   }
   # A file's results are kept in what output() returns, and would be lost with it on an error.
   new_output <- get("output", asNamespace("tinytest"))
@@ -28,20 +28,38 @@ watch_tinytest <- function() {
   })
 }
 
-# In a plain script, a failed expectation is only a value that may get printed.
+# tinytest collects a result only in its own files, and only if the call has no `tinytest::`.
+# Any other is just a value that may get printed.
 keeping_result <- function(expectation) {
+  force(expectation)
   function(...) {
-    result <- as_test(expectation(...))
-    the$unit$loose_results <- c(the$unit$loose_results, list(result))
+    # Such as tinytest's own collector, or an expectation that is built on this one.
+    is_called_by_package <- isNamespace(topenv(parent.frame(), NULL))
+    if (is.null(the$unit) || isTRUE(the$in_expectation)) return(expectation(...))
+    the$in_expectation <- TRUE
+    on.exit(the$in_expectation <- FALSE)
+    result <- expectation(...)
+    if (!is_called_by_package) keep_result(result, if (isTRUE(the$in_test)) the$tinytest_output)
     result
   }
 }
 
-# A script that assigns a result is going to look at it.
+keep_result <- function(result, output) {
+  if (is.null(output)) {
+    the$unit$loose_results <- c(the$unit$loose_results, list(result))
+  } else if (!is_kept_for_a_look(output$call)) {
+    output$uncollected <- c(
+      output$uncollected, list(structure(result, fst = output$fst, call = output$call))
+    )
+  }
+}
+
+is_kept_for_a_look <- function(expression) is_call_of(expression, c("<-", "="))
+
 add_loose_results <- function(unit, expression) {
   results <- lapply(unit$loose_results, `attr<-`, "call", expression)
   unit$loose_results <- NULL
-  if (length(results) && !is_call_of(expression, c("<-", "="))) add_tinytest_results(results)
+  if (length(results) && !is_kept_for_a_look(expression)) add_tinytest_results(results)
 }
 
 run_tinytest_suite <- function(folder, pattern, ..., verbose = NULL) {
@@ -67,7 +85,7 @@ run_tinytest_file <- function(file, ...) {
 # The expectations of one top-level expression make one case.
 add_tinytest_output <- function(output) {
   if (is.null(output)) return()
-  results <- Filter(Negate(is.na), output$gimme())
+  results <- Filter(Negate(is.na), c(output$gimme(), output$uncollected))
   for (group in split(results, vapply(results, function(one) as.integer(attr(one, "fst")), 0L))) {
     add_tinytest_results(group)
   }

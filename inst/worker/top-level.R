@@ -30,13 +30,21 @@ on_condition <- function(condition) {
 
 on_top_level_error <- function() {
   unit <- the$unit
-  if (!is.null(unit$own_error_option)) return(leave_error_to_unit(unit))
+  # source(catch.aborts = TRUE) has this restart, at which R stops on its way to the top level.
+  if (!is.null(findRestart("abort")$exit)) return(eval(unit$own_error_option, globalenv()))
+  if (!is.null(unit$own_error_option) || catches_script_errors()) return(leave_error_to_unit(unit))
   options(error = NULL, echo = FALSE)
   if (is.null(unit$error)) unit$error <- describe_top_level_error(unit$signalled)
   if (skip_rest_of_unit()) options(error = as.call(list(on_top_level_error)))
 }
 
-# The unit has set options(error) itself, so R does what that says, and then goes on.
+catches_script_errors <- function() {
+  isTRUE(getOption("catch.script.errors")) && getRversion() >= "4.4.0"
+}
+
+goes_on_after_errors <- function() !is.null(getOption("error")) || catches_script_errors()
+
+# The unit has set one of those options itself, so R does what that says, and then goes on.
 leave_error_to_unit <- function(unit) {
   option <- unit$own_error_option
   if (is.null(unit$handled_error)) unit$handled_error <- describe_top_level_error(unit$signalled)
@@ -59,7 +67,7 @@ after_expression <- function(expression, ...) {
   unit <- the$unit
   if (is.null(unit) || identical(expression, quote(.valpack_next()))) return(TRUE)
   add_loose_results(unit, expression)
-  if (!is.null(getOption("error"))) unit$outlives_errors <- TRUE
+  if (goes_on_after_errors()) unit$outlives_errors <- TRUE
   if (!is.null(unit$signalled)) options(error = unit$own_error_option)
   unit$expressions_done <- unit$expressions_done + 1L
   unit$earlier_error_text <- geterrmessage()
@@ -71,7 +79,7 @@ after_expression <- function(expression, ...) {
 # With an error option in force, R also goes on after errors that no handler sees, such as an
 # overflow of the C stack. An expression is then missing from the count.
 note_unseen_error <- function(unit) {
-  outlives_errors <- isTRUE(unit$outlives_errors) || !is.null(getOption("error"))
+  outlives_errors <- isTRUE(unit$outlives_errors) || goes_on_after_errors()
   is_short <- isTRUE(unit$expressions_done < unit$source$expressions)
   if (is.null(unit$error) && outlives_errors && is_short) unit$error <- describe_last_error()
 }

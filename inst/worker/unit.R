@@ -21,8 +21,9 @@ run_at_top_level <- function(unit) {
 end_unit <- function() {
   if (is.null(the$unit)) return()
   note_unseen_error(the$unit)
-  handler_left_on <- !is.null(getOption("error"))
+  handler_left_on <- goes_on_after_errors()
   options(echo = FALSE, error = NULL)
+  if (catches_script_errors()) options(catch.script.errors = FALSE)
   for (diversion in seq_len(sink.number())) sink()
   sink(type = "message")
   if (!isTRUE(the$unit$source$is_compared)) print_cases(the$unit$cases)
@@ -37,7 +38,7 @@ report_exit <- function(state) {
   report_unit(
     "exiting",
     final_quit = final_quit, last_error = halting_error(unit),
-    handler_left_on = !is.null(getOption("error"))
+    handler_left_on = goes_on_after_errors()
   )
   # The engine looks at the process before it lets it go.
   receive()

@@ -95,6 +95,7 @@ has_other_code <- function(document, batch) {
 prepare_for_vignettes <- function(batch) {
   file.copy(file.path(batch$path, "DESCRIPTION"), the$work, copy.mode = FALSE)
   enter_copy_of_stage(batch, "vignettes")
+  announce_check(batch)
   options(knitr.graphics.error = FALSE)
   set_folder <- function(...) knitr::opts_knit$set(output.dir = the$work)
   setHook(packageEvent("knitr", "onLoad"), set_folder)

@@ -86,3 +86,8 @@ expect_text <- function(text, pattern, ...) {
   force(text)
   testthat::expect_match(text, pattern, ...)
 }
+
+replay_of <- function(oq, package, unit, ..., dir = tempfile("replay")) {
+  utils::capture.output(project <- oq_replay(oq, package, unit, dir, ...))
+  project
+}

@@ -1,8 +1,3 @@
-replay_of <- function(oq, package, unit, ..., dir = tempfile("replay")) {
-  utils::capture.output(project <- oq_replay(oq, package, unit, dir, ...))
-  project
-}
-
 recurs <- "The recorded outcome recurs."
 
 test_that("every fail of the fixtures recurs in plain R", {

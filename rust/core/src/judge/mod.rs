@@ -85,6 +85,18 @@ fn with_framework(code: &Code, own: Verdict, of_tests: Verdict) -> Verdict {
     }
 }
 
+/// The verdict of a script whose process was then told to end. Some frameworks report only there.
+pub fn with_exit(verdict: Verdict, exit: &Observation) -> Verdict {
+    let is_open = matches!(verdict.status(), Status::Pass | Status::Skip);
+    if !is_open || exit.ending == Ending::Exited(0) {
+        return verdict;
+    }
+    let end = if exit.started { cut_short(&exit.ending) } else { never_started(&exit.ending) };
+    let error = exit.account.error.iter().map(|error| format!(" {}", cause::error_text(error)));
+    let error = String::from_iter(error);
+    Verdict::new(end.reason, format!("After the last expression: {}{error}", end.message))
+}
+
 /// The verdict of a pass whose output was then compared with the package's saved output.
 pub fn compared(pass: Verdict, comparison: &Observation) -> Verdict {
     if comparison.ending != Ending::Reported {
@@ -129,6 +141,7 @@ pub fn without_running(content: &Content) -> Option<Verdict> {
             return Some(Verdict::new(Reason::MissingSuggests, note).for_lack_of([framework]));
         }
         Content::Broken { note } => (Reason::Error, note),
+        Content::Killed { note } => (Reason::Killed, note),
     };
     Some(Verdict::new(reason, note))
 }

@@ -8,6 +8,7 @@ use super::observation::required;
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Listing {
+    /// In the order in which they are to run.
     pub units: Vec<Unit>,
     /// Packages that are declared in Suggests or Enhances and are not installed.
     pub absent_suggests: Vec<String>,
@@ -62,6 +63,10 @@ pub enum Content {
     Broken {
         note: String,
     },
+    /// That code was killed from outside.
+    Killed {
+        note: String,
+    },
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -113,6 +118,15 @@ pub struct Branch {
 }
 
 impl Listing {
+    /// Test files have their rows in the order of their names, whichever of them starts first.
+    pub fn names_of_rows(&self) -> Vec<UnitId> {
+        let mut names = Vec::from_iter(self.units.iter().map(|unit| unit.name.clone()));
+        if self.has_driver() {
+            names.sort_by(|one, other| one.as_str().cmp(other.as_str()));
+        }
+        names
+    }
+
     pub fn has_driver(&self) -> bool {
         self.units.iter().filter_map(Unit::code).any(|code| code.driven)
     }

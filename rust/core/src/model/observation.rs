@@ -68,6 +68,14 @@ pub struct Account {
     pub output_differs: bool,
 }
 
+impl Account {
+    /// As the framework sees it, and so whether or not an absent package excuses it.
+    pub fn has_failed_test(&self) -> bool {
+        let mut problems = self.cases.iter().flatten().flat_map(|case| &case.problems);
+        problems.any(|it| matches!(it.kind, ProblemKind::Failure | ProblemKind::Error))
+    }
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SeenCase {

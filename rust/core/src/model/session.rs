@@ -31,6 +31,9 @@ pub struct Session {
     /// The folders in `expectations` that have the name of no installed package.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stray_expectations: Option<Several<String>>,
+    /// What each script gives to `set.seed()` first. Examples always get 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
     /// The children's variables. One whose value must not be stored has [`MASK`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub env: Option<Variables>,

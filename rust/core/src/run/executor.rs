@@ -8,8 +8,8 @@ use super::job::Job;
 use super::{Context, inputs};
 use crate::error::AtPath;
 use crate::model::{
-    Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Listing, Reason, Row, Status,
-    UnitId, Verdict,
+    Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Limits, Listing, Reason, Row,
+    Status, UnitId, Verdict,
 };
 use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
@@ -39,7 +39,14 @@ struct Kept<'a> {
     child: Child,
     code: &'a Code,
     at: Position,
-    had_failure: bool,
+    history: History,
+}
+
+/// What a process has run so far.
+#[derive(Clone, Copy, Default)]
+struct History {
+    units: usize,
+    has_failure: bool,
 }
 
 struct Judged {
@@ -77,12 +84,12 @@ impl<'a> Executor<'a> {
             let at = Position { batch, lane, step };
             let unit = &listing.units[step.unit];
             let code = unit.code().expect("only code is scheduled");
-            let (mut child, had_failure) = match kept.take() {
-                Some(kept) if kept.code.group == code.group => (kept.child, kept.had_failure),
+            let (mut child, mut history) = match kept.take() {
+                Some(kept) if kept.code.group == code.group => (kept.child, kept.history),
                 other => {
                     other.map_or(Ok(()), |kept| self.finish(kept, &listing.absent_suggests))?;
                     let Some(child) = self.start(at, !code.attaches_itself)? else { continue };
-                    (child, false)
+                    (child, History::default())
                 }
             };
 
@@ -97,45 +104,71 @@ impl<'a> Executor<'a> {
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
                 verdict = self.compare_output(at, verdict, &mut answer.log)?;
             }
-            self.file(at, &unit.name, &verdict, cases, &answer)?;
-
-            let had_failure = had_failure || has_failed;
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
+            if is_alive && !survived {
+                verdict = self.await_exit(&mut child, at, verdict, &mut answer)?;
+            }
+            self.file(at, &unit.name, &verdict, cases, &answer)?;
+
+            history.units += 1;
+            history.has_failure |= has_failed || answer.seen.account.has_failed_test();
             let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
             self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
-            if survived {
-                kept = Some(Kept { child, code, at, had_failure });
-            } else {
-                self.dismiss(is_alive.then_some(child))?;
-            }
+            kept = survived.then_some(Kept { child, code, at, history });
         }
         kept.map_or(Ok(()), |kept| self.finish(kept, &listing.absent_suggests))
     }
 
     /// Lets a driver run to its end. If it fails there, and not because of a file that has failed,
     /// it gets a row.
-    fn finish(
-        &mut self,
-        Kept { mut child, code, at, had_failure }: Kept,
-        absent: &[String],
-    ) -> Flow<()> {
+    fn finish(&mut self, kept: Kept, absent: &[String]) -> Flow<()> {
+        let Kept { mut child, code, at, history } = kept;
         if !code.driven {
             return self.dismiss(Some(child));
         }
         let limit = self.within(self.run.request.limits.timeout, "the time for the driver's end");
-        let answer = ask(&mut child, Command::Exit, limit)?;
+        let mut answer = ask(&mut child, Command::Exit, limit)?;
         self.record_uses(at.batch, &answer)?;
-        let Judged { verdict, cases, has_failed } = self.judge(&Code::default(), absent, &answer);
-        if has_failed && !had_failure || verdict.reason == Reason::Timeout {
+        let Judged { mut verdict, cases, mut has_failed } =
+            self.judge(&Code::default(), absent, &answer);
+        if answer.seen.ending == Ending::Reported {
+            let before = verdict.reason;
+            verdict = self.await_exit(&mut child, at, verdict, &mut answer)?;
+            has_failed |= verdict.reason != before;
+        }
+        if has_failed && !history.has_failure || verdict.reason == Reason::Timeout {
             let attempt = Some(self.file_extra(at, &UnitId::Driver, &verdict, cases, &answer)?);
             let row = Row { batch: at.batch, unit: UnitId::Driver, verdict, attempt };
-            let Position { batch, lane, step } = at;
-            self.run
-                .tasks
-                .with_batch(batch, |state, _| state.driver_failed(lane, step.unit, row))?;
+            self.run.tasks.with_batch(at.batch, |state, _| {
+                state.driver_failed(at.lane, at.step.unit, history.units, row);
+            })?;
         }
-        self.dismiss((answer.seen.ending == Ending::Reported).then_some(child))
+        Ok(())
+    }
+
+    /// Ends a script's process, and adds what happens then to its verdict and its answer.
+    fn await_exit(
+        &mut self,
+        child: &mut Child,
+        at: Position,
+        verdict: Verdict,
+        answer: &mut Answer,
+    ) -> Flow<Verdict> {
+        let Limits { timeout, unit_timeout } = self.run.request.limits;
+        let limit = unit_timeout.or(timeout).map(|limit| limit.max(TIME_TO_EXIT));
+        let exit = ask(child, Command::Exit, self.within(limit, "the time to exit"))?;
+        self.record_uses(at.batch, &exit)?;
+        answer.log.push_str(&exit.log);
+        answer.elapsed += exit.elapsed;
+        let before = verdict.reason;
+        let mut verdict = judge::with_exit(verdict, &exit.seen);
+        if let Some(hindrance) = self.job.hindrance(&exit, &verdict) {
+            if verdict.reason != before {
+                hindrance.excuse(&mut verdict);
+            }
+        }
+        Ok(verdict)
     }
 
     /// Gets a new process ready. If that fails, the batch is told.

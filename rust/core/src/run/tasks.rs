@@ -142,7 +142,7 @@ impl Tasks {
             Ok(listing) => self.recorder.append(Entry::Listed {
                 batch,
                 contents: Contents {
-                    units: listing.units.iter().map(|unit| unit.name.clone()).collect(),
+                    units: listing.names_of_rows(),
                     suite,
                     left_out: Some(listing.left_out),
                     has_driver: listing.has_driver(),

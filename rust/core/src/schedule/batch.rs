@@ -8,9 +8,7 @@ use super::drivers::Drivers;
 use super::lane::{Lane, LaneId, Purpose, Running};
 use super::progress::{Finding, Progress, Runnable, Setting};
 use crate::judge;
-use crate::model::{
-    BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, Status, UnitId, Verdict,
-};
+use crate::model::{BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, UnitId, Verdict};
 
 /// Reruns may run each unit this many times on average, which keeps their cost linear.
 const RERUNS_PER_UNIT: usize = 6;
@@ -220,14 +218,10 @@ impl Batch {
         self.start_up.get_or_insert(start_up);
     }
 
-    /// The driver of the unit with this place in the listing failed at its end.
-    pub fn driver_failed(&mut self, id: LaneId, unit: usize, row: Row) {
-        let group = self.listing.units[unit].code().and_then(|code| code.group.clone());
-        match group.filter(|_| self.lanes[&id].had_company && row.verdict.status() == Status::Fail)
-        {
-            Some(group) => self.drivers.doubt(group, row),
-            None => self.rows.push(row),
-        }
+    /// The driver of the unit with this place in the listing failed, after so many `files`.
+    pub fn driver_failed(&mut self, id: LaneId, unit: usize, files: usize, row: Row) {
+        let group = self.listing.units[unit].code().and_then(|code| code.group.as_ref());
+        self.rows.extend(self.drivers.failed(&self.units, group, &self.lanes[&id], files, row));
     }
 
     /// Is true once: when each driver has been seen to end, and any failure of it has its row.

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use super::lane::{Lane, Purpose};
 use super::progress::Runnable;
-use crate::model::{BatchId, BatchRecord, Reason, Row, UnitId, Verdict};
+use crate::model::{BatchId, BatchRecord, Reason, Row, Status, UnitId, Verdict};
 
 #[derive(Debug, Default)]
 pub struct Drivers {
     /// The groups whose files have to run once more, while nothing else does.
     due: BTreeSet<String>,
-    /// What one of them gave beside other units.
+    /// What one of them gave beside other units, or without some of its files.
     failure: Option<Row>,
     /// The journal has yet to be told that they have ended.
     is_unannounced: bool,
@@ -29,9 +30,27 @@ impl Drivers {
         }
     }
 
-    pub fn doubt(&mut self, group: String, failure: Row) {
-        self.due.insert(group);
-        self.failure = Some(failure);
+    /// Returns the row if it stands. A driver may count on having run all its files, and on having
+    /// the machine to itself, so otherwise it is run again.
+    pub fn failed(
+        &mut self,
+        units: &[Runnable],
+        group: Option<&String>,
+        lane: &Lane,
+        files_run: usize,
+        row: Row,
+    ) -> Option<Row> {
+        let files = Vec::from_iter(units.iter().filter(|unit| unit.driver.as_ref() == group));
+        let is_undisturbed = files_run == files.len() && !lane.had_company;
+        if is_undisturbed || row.verdict.status() != Status::Fail {
+            return Some(row);
+        }
+        // With a file that ends R, it cannot be run whole. That file has a row to show for it.
+        if lane.purpose != Purpose::Drivers && !files.iter().any(|file| file.fatal) {
+            self.due.extend(group.cloned());
+            self.failure = Some(row);
+        }
+        None
     }
 
     pub fn are_due(&self) -> bool {
@@ -46,11 +65,16 @@ impl Drivers {
 
     /// The row for drivers that cannot be run again, because of `why`.
     pub fn give_up(&mut self, batch: BatchId, why: &str) -> Row {
-        self.failure.take().unwrap_or_else(|| {
-            let verdict =
-                Verdict::new(Reason::NotReached, format!("Its end was never seen: {why}"));
-            Row { batch, unit: UnitId::Driver, verdict, attempt: None }
-        })
+        let failure = self.failure.take();
+        let message = match &failure {
+            Some(row) => {
+                format!("Never run whole and alone: {why} It gave: {}", row.verdict.message)
+            }
+            None => format!("Its end was never seen: {why}"),
+        };
+        let (verdict, attempt) =
+            (Verdict::new(Reason::NotReached, message), failure.and_then(|row| row.attempt));
+        Row { batch, unit: UnitId::Driver, verdict, attempt }
     }
 
     pub fn take_end(&mut self) -> bool {

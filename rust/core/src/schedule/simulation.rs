@@ -23,6 +23,8 @@ pub enum Model {
     HurtByFirst,
     /// Fails if another process has the port.
     TakesPort,
+    /// For a driver: fails unless it has run all its files.
+    NeedsAll,
 }
 
 #[derive(Debug, Clone)]
@@ -136,7 +138,7 @@ impl<'a> Simulation<'a> {
                 if reason != Reason::Completed && !core.had_failure {
                     let (unit, verdict) = (UnitId::Driver, Verdict::new(reason, ""));
                     let row = Row { batch: core.batch, unit, verdict, attempt: None };
-                    batch.driver_failed(core.lane, core.last_unit, row);
+                    batch.driver_failed(core.lane, core.last_unit, core.ran_here.len(), row);
                 }
                 batch.close(core.lane);
                 return false;
@@ -160,6 +162,9 @@ impl<'a> Simulation<'a> {
         match (model, core.ran_here.contains(&0)) {
             (Model::Crashes, _) => Reason::Crash,
             (Model::Fails, _) | (Model::NeedsFirst, false) | (Model::HurtByFirst, true) => {
+                Reason::Error
+            }
+            (Model::NeedsAll, _) if core.ran_here.len() < self.suites[core.batch].units.len() => {
                 Reason::Error
             }
             (Model::TakesPort, _) if self.took < self.port_is_free_at => Reason::Error,

@@ -110,12 +110,12 @@ fn any_package() -> impl Strategy<Value = Vec<Model>> {
 
 /// A driver's failure has a row only if its files have none to show for it.
 fn any_suite() -> impl Strategy<Value = Suite> {
-    use Model::{Fails, Passes, TakesPort};
+    use Model::{Fails, NeedsAll, Passes, TakesPort};
     use proptest::sample::select;
     let files = proptest::collection::vec(select(&[Passes, Passes, TakesPort][..]), 1..8);
     prop_oneof![
         any_package().prop_map(|units| Suite { units, driver: None }),
-        (files, select(&[Passes, Fails, TakesPort][..]))
+        (files, select(&[Passes, Fails, TakesPort, NeedsAll][..]))
             .prop_map(|(units, driver)| Suite { units, driver: Some(driver) }),
     ]
 }
@@ -126,7 +126,9 @@ fn check_verdicts(run: &Simulation, suites: &[Suite]) -> Result<(), TestCaseErro
         prop_assert_eq!(driver, (suite.driver == Some(Model::Fails)).then_some(Reason::Error));
         for (model, reason) in suite.units.iter().zip(units) {
             let allowed: &[Reason] = match model {
-                Model::Passes | Model::NeedsFirst | Model::TakesPort => &[Reason::Completed],
+                Model::Passes | Model::NeedsFirst | Model::NeedsAll | Model::TakesPort => {
+                    &[Reason::Completed]
+                }
                 Model::Fails => &[Reason::Error],
                 Model::Crashes => &[Reason::Crash],
                 Model::HurtByFirst => &[Reason::Inconsistent, Reason::Completed],

@@ -35,13 +35,14 @@ test_that("a limit on processes is no failure, and no panic", {
     a = "twice(1)",
     b = "parallel::mccollect(lapply(1:60, function(i) parallel::mcparallel(Sys.sleep(1))))"
   ))
-  code <- bquote(tryCatch(oq_record("forks", .(lib), jobs = 2)$details, error = identity))
   under <- function(limit) {
-    one_thread <- c(OPENBLAS_NUM_THREADS = "1")
-    value_in(world, code, "ordinary", env = one_thread, prefix = with_limit(paste("-u", limit)))
+    value_in(world, user = "ordinary", env = c(OPENBLAS_NUM_THREADS = "1"), bquote({
+      system2("prlimit", c("--pid", Sys.getpid(), .(paste0("--nproc=", limit))))
+      tryCatch(oq_record("forks", .(lib), jobs = 2)$details, error = identity)
+    }))
   }
   expect_equal(under(40)$reason, c("completed", "internal"))
-  for (limit in c(4, 6, 9, 12, 15)) {
+  for (limit in c(1, 4, 6, 9, 12, 15)) {
     seen <- under(limit)
     if (inherits(seen, "error")) {
       expect_s3_class(seen, "valpack_error_limit")

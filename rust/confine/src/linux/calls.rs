@@ -35,7 +35,9 @@ pub enum Call {
     Bind,
     /// Asks for memory. This argument says how much.
     Map(usize),
-    Spawn,
+    /// The first call of a new process or thread. `fork()` itself must not wait: a signal could
+    /// then interrupt it, which no program expects.
+    Begin,
 }
 
 use Call::*;
@@ -74,8 +76,7 @@ const COMMON: &[(c_long, Call)] = &[
     (libc::SYS_bind, Bind),
     (libc::SYS_mmap, Map(1)),
     (libc::SYS_mremap, Map(2)),
-    (libc::SYS_clone, Spawn),
-    (libc::SYS_clone3, Spawn),
+    (libc::SYS_set_robust_list, Begin),
 ];
 
 // The crate libc does not name these on every architecture.
@@ -105,8 +106,6 @@ const OLDER: &[(c_long, Call)] = &[
     (libc::SYS_lchown, Alter(Path(0))),
     (libc::SYS_utime, Alter(Path(0))),
     (libc::SYS_utimes, Alter(Path(0))),
-    (libc::SYS_fork, Spawn),
-    (libc::SYS_vfork, Spawn),
 ];
 
 pub fn all() -> impl Iterator<Item = (c_long, Call)> {

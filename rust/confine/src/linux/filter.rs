@@ -61,7 +61,7 @@ fn program(architecture: u32) -> Vec<sock_filter> {
     for (number, call) in calls::all() {
         let action = match call {
             Call::Map(_) if shortage::memory_limit().is_none() => continue,
-            Call::Spawn if !shortage::has_few_processes() => continue,
+            Call::Begin if shortage::process_limit().is_none() => continue,
             Call::Measure(_, Some(flags)) => vec![
                 load(offset_of!(seccomp_data, args) + 8 * flags),
                 branch(libc::BPF_JSET, libc::AT_EMPTY_PATH as u32, 0, 1),

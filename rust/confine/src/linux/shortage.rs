@@ -3,7 +3,7 @@
 use std::fs;
 
 use nix::libc;
-use nix::sys::resource::{Resource, getrlimit};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::wait::waitpid;
 use nix::unistd::{ForkResult, SysconfVar, fork, sysconf};
 
@@ -11,6 +11,9 @@ use super::process::Caller;
 
 /// A system's own limit is higher than this, and no run comes near it.
 const FEW_PROCESSES: u64 = 4096;
+
+/// With fewer left than this, a child may run out before the warden looks again.
+const SPARE_PROCESSES: u64 = 4;
 
 /// `ulimit -v`.
 pub fn memory_limit() -> Option<u64> {
@@ -26,16 +29,24 @@ pub fn lacks_memory(caller: &Caller, wanted: u64) -> bool {
     in_use().zip(memory_limit()).is_some_and(|(used, limit)| used.saturating_add(wanted) > limit)
 }
 
-/// `ulimit -u`.
-pub fn has_few_processes() -> bool {
-    getrlimit(Resource::RLIMIT_NPROC).is_ok_and(|(limit, _)| limit <= FEW_PROCESSES)
+/// `ulimit -u`, soft and hard.
+pub fn process_limit() -> Option<(u64, u64)> {
+    getrlimit(Resource::RLIMIT_NPROC).ok().filter(|&(limit, _)| limit <= FEW_PROCESSES)
 }
 
-pub fn lacks_a_process() -> bool {
+/// Only the kernel knows the user's count, so this tries a fork under a limit that is a little lower.
+pub fn lacks_processes() -> bool {
+    let Some((soft, hard)) = process_limit() else { return false };
+    let _ = setrlimit(Resource::RLIMIT_NPROC, soft.saturating_sub(SPARE_PROCESSES), hard);
     // SAFETY: the fork does nothing but end.
     match unsafe { fork() } {
         Ok(ForkResult::Child) => unsafe { libc::_exit(0) },
-        Ok(ForkResult::Parent { child }) => waitpid(child, None).is_err(),
-        Err(_) => true,
+        outcome => {
+            let _ = setrlimit(Resource::RLIMIT_NPROC, soft, hard);
+            if let Ok(ForkResult::Parent { child }) = outcome {
+                let _ = waitpid(child, None);
+            }
+            outcome.is_err()
+        }
     }
 }

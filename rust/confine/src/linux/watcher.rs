@@ -68,7 +68,11 @@ impl Watcher {
         let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error: 0, flags };
         match self.look_at(&request) {
             Ruling::Proceed => {}
-            Ruling::TellAndProceed => tell(self.take_seen()),
+            Ruling::TellAndProceed => {
+                // Other programs of the user may have left no process to begin.
+                self.note_if(Shortage::Processes, shortage::lacks_processes());
+                tell(self.take_seen());
+            }
             Ruling::Refuse => (response.error, response.flags) = (-libc::EACCES, 0),
         }
         // SAFETY: the kernel reads one response. It fails if the caller is gone, which is no matter.
@@ -168,7 +172,7 @@ impl Watcher {
                     shortage::lacks_memory(caller, caller.arguments[size]),
                 );
             }
-            Call::Spawn => self.note_if(Shortage::Processes, shortage::lacks_a_process()),
+            Call::Begin => self.note_if(Shortage::Processes, shortage::lacks_processes()),
         }
         Ok(Ruling::Proceed)
     }

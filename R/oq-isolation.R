@@ -6,8 +6,7 @@ child_variables <- function(env) {
   is_passed <- rlang::names2(env) == ""
   # Not refuse(), which would show the value.
   if (!is.null(env) && (!is.character(env) || anyNA(env) || !all(nzchar(env[is_passed])))) {
-    example <- 'c(MODE = "fast", "DB_PASSWORD")'
-    abort("{.arg env} must be strings without NA, such as {.code {example}}.", "argument")
+    abort('{.arg env} must be strings, such as {.code c(MODE = "fast", "TOKEN")}.', "argument")
   }
   set <- if (!all(is_passed)) as.list(env[!is_passed])
   if (anyDuplicated(names(set))) {

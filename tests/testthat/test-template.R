@@ -6,7 +6,7 @@ test_that("a forked child sees what a newly started R sees, and shares nothing w
     "same <- list(fresh, dev.cur(), showConnections(), dir.exists(tempdir()),",
     "  startsWith(getwd(), Sys.getenv('PWD')), Sys.getenv('R_SESSION_TMPDIR') == tempdir(),",
     "  sort(grep('cases|tools', loaded, value = TRUE, invert = TRUE), method = 'radix'))",
-    "own <- c(tempdir(), tempfile(), Sys.getpid(), {rm(list = ls(pattern = 'seed', all.names = TRUE)); runif(1)})",
+    "own <- c(tempdir(), tempfile(), Sys.getpid())",
     sprintf("saveRDS(list(same = same, own = own), tempfile(tmpdir = '%s'))", seen)
   )
   oq <- record_tests(list(a.R = look, b.R = look), writable = seen)

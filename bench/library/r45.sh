@@ -8,7 +8,7 @@ build=$PWD/build/r45
 
 if [ ! -x "$build/env/bin/R" ]; then
   command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH." >&2; exit 1; }
-  tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite"
+  tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite xml2"
   tests="$tests covr DT future prettyunits Matrix"
   names=$(printf 'r-%s\n' $tests $(grep -vx splines bench/packages.txt))
   echo "Installing R 4.5 and its packages into build/r45/env with micromamba"

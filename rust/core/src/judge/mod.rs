@@ -87,14 +87,22 @@ fn with_framework(code: &Code, own: Verdict, of_tests: Verdict) -> Verdict {
 
 /// The verdict of a script whose process was then told to end. Some frameworks report only there.
 pub fn with_exit(verdict: Verdict, exit: &Observation) -> Verdict {
-    let is_open = matches!(verdict.status(), Status::Pass | Status::Skip);
-    if !is_open || exit.ending == Ending::Exited(0) {
+    if exit.ending == Ending::Exited(0) {
         return verdict;
     }
     let end = if exit.started { cut_short(&exit.ending) } else { never_started(&exit.ending) };
     let error = exit.account.error.iter().map(|error| format!(" {}", cause::error_text(error)));
     let error = String::from_iter(error);
-    Verdict::new(end.reason, format!("After the last expression: {}{error}", end.message))
+    let end =
+        Verdict::new(end.reason, format!("After the last expression: {}{error}", end.message));
+    match verdict.status() {
+        Status::Pass | Status::Skip => end,
+        // An exit status may only report the failure, but a crash is a problem of its own.
+        Status::Fail if end.reason == Reason::Crash && verdict.besides.is_none() => {
+            Verdict { besides: Some(Box::new(end)), ..verdict }
+        }
+        Status::Fail | Status::Harness => verdict,
+    }
 }
 
 /// The verdict of a pass whose output was then compared with the package's saved output.

@@ -212,3 +212,20 @@ proptest! {
         prop_assert!(verdict.message.contains(&message));
     }
 }
+
+#[test]
+fn a_bad_exit_ends_a_pass_and_hides_behind_no_failure() {
+    use Reason::{Assertion, Completed, Crash, ExitStatus, Guard, Killed};
+    for (before, ending, after, besides) in [
+        (Completed, Ending::Exited(0), Completed, None),
+        (Completed, Ending::Exited(10), ExitStatus, None),
+        (Guard, Ending::Signalled(11), Crash, None),
+        (Completed, Ending::Signalled(9), Killed, None),
+        (Assertion, Ending::Exited(10), Assertion, None),
+        (Assertion, Ending::Signalled(11), Assertion, Some(Crash)),
+    ] {
+        let exit = Observation { started: true, ending, account: Default::default() };
+        let verdict = with_exit(Verdict::new(before, ""), &exit);
+        assert_eq!((verdict.reason, verdict.besides.map(|it| it.reason)), (after, besides));
+    }
+}

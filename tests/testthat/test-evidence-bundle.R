@@ -86,8 +86,8 @@ test_that("a bundle keeps its log, and its conclusion cannot be edited apart fro
 
 test_that("what valpack 0.1.0 wrote opens whole, with the conclusion that was filed", {
   released <- withr::local_tempdir()
-  folders <- test_path("fixtures", "released-0.1.0", c("bundle", "run"))
-  file.copy(folders, released, recursive = TRUE)
+  # Packed, or R CMD build would drop the logs: it leaves out every folder named "old".
+  utils::untar(test_path("fixtures", "released-0.1.0.tar.gz"), exdir = released)
   path <- file.path(released, "bundle")
   expect_equal(verify(path), cli::hash_file_sha256(file.path(path, "SHA256SUMS")))
   filed <- oq_read(path)

@@ -25,7 +25,7 @@ test_that("a draft accepts nothing until it is filled in", {
   ))
   expect_equal(log$problem, paste("Error:", hostile_text))
   expect_equal(outcome(oq, transform(log, justification = "Known")), "failures")
-  expect_output(print(oq, accepted = log), "1 row of the log lacks `justification` or `by`")
+  expect_output(print(oq, accepted = log), "1 row of the log lacks 'justification' or 'by'")
   expect_equal(outcome(oq, signed(log)), "qualified")
 
   file <- tempfile(fileext = ".xlsx")

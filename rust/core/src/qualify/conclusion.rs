@@ -149,7 +149,7 @@ fn findings(open: &[&Gap], accepted: usize, rulings: &[Ruling]) -> Vec<String> {
         (!open.is_empty()).then(|| format!("Open gaps in the evidence: {}.", kinds.join(", "))),
         if_any(accepted, "The log accepts", "deviation", ""),
         if_any(entries(State::Lapsed), "", "acceptance", "lapsed"),
-        if_any(unsigned, "", "row", &format!("of the log {lack} `justification` or `by`")),
+        if_any(unsigned, "", "row", &format!("of the log {lack} 'justification' or 'by'")),
     ];
     sentences.into_iter().flatten().collect()
 }

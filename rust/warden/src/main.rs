@@ -99,18 +99,20 @@ fn attend(leader: Pid, engine: &UnixStream, mut watcher: Option<Watcher>) -> io:
     let (mut deaths, bell) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(Signal::SIGCHLD as i32, bell)?;
     tell(engine, watcher.iter().map(|_| Notice::Watching));
-    let mut end = reap(leader)?;
+    let (mut end, mut has_callers) = (reap(leader)?, true);
     while end.is_none() {
         let sources = [engine.as_fd(), deaths.as_fd()].into_iter();
-        let sources = sources.chain(watcher.iter().map(Watcher::as_fd));
+        let sources = sources.chain(watcher.iter().filter(|_| has_callers).map(Watcher::as_fd));
         let mut sources = Vec::from_iter(sources.map(|fd| PollFd::new(fd, PollFlags::POLLIN)));
         match poll(&mut sources, PollTimeout::NONE) {
             Err(Errno::EINTR) => continue,
             other => other?,
         };
         let [is_dismissed, has_death] = [0, 1].map(|at| sources[at].any() == Some(true));
-        let has_call = sources.get(2).is_some_and(|it| it.all() == Some(true));
-        if let Some(watcher) = watcher.as_mut().filter(|_| has_call) {
+        let calls = sources.get(2).and_then(|it| it.revents()).unwrap_or(PollFlags::empty());
+        // The kernel hangs up before it frees the child's memory. Until then `poll()` would spin.
+        has_callers &= !calls.contains(PollFlags::POLLHUP);
+        if let Some(watcher) = watcher.as_mut().filter(|_| calls.contains(PollFlags::POLLIN)) {
             watcher.serve(|seen| tell(engine, seen.into_iter().map(Notice::Saw)));
         }
         if is_dismissed {

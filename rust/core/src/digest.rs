@@ -4,20 +4,21 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use digest_io::IoWrapper;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use crate::error::{AtPath, Result};
 
 pub fn of_bytes(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }
 
 pub fn of_file(path: &Path) -> Result<String> {
-    let mut hasher = Sha256::new();
+    let mut hasher = IoWrapper(Sha256::new());
     let file = File::open(path).reading(path)?;
     io::copy(&mut io::BufReader::with_capacity(1 << 16, file), &mut hasher).reading(path)?;
-    Ok(format!("{:x}", hasher.finalize()))
+    Ok(hex::encode(hasher.0.finalize()))
 }
 
 /// The digest of what `sha256sum` prints for the files in `folders`, given their paths from `root`

@@ -27,10 +27,10 @@ use valpack_confine::{End, Notice, Setup, Watcher, enter};
 
 fn main() -> io::Result<()> {
     let words = Vec::from_iter(std::env::args_os().skip(1));
-    if let [mode, bounds] = &words[..] {
-        if mode == "--hold" {
-            return hold(bounds);
-        }
+    if let [mode, bounds] = &words[..]
+        && mode == "--hold"
+    {
+        return hold(bounds);
     }
     let engine = socket(io::stdin())?;
     let end = supervise(&words, &engine).unwrap_or_else(|error| End::NotStarted(error.to_string()));

@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
-use hmac::{Hmac, Mac};
+use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use super::environment::{is_masked_by_default, unmasked};
@@ -62,7 +62,7 @@ impl Secrets {
             let keyed =
                 key(key_file).ok().and_then(|key| Hmac::<Sha256>::new_from_slice(&key).ok());
             let digest =
-                keyed.map(|it| format!("{:x}", it.chain_update(value).finalize().into_bytes()));
+                keyed.map(|it| hex::encode(it.chain_update(value).finalize().into_bytes()));
             Input { of: Subject::Secret(name.clone()), digest }
         };
         self.values.iter().map(input).collect()

@@ -163,10 +163,10 @@ impl<'a> Executor<'a> {
         answer.elapsed += exit.elapsed;
         let before = verdict.reason;
         let mut verdict = judge::with_exit(verdict, &exit.seen);
-        if let Some(hindrance) = self.job.hindrance(&exit, &verdict) {
-            if verdict.reason != before {
-                hindrance.excuse(&mut verdict);
-            }
+        if let Some(hindrance) = self.job.hindrance(&exit, &verdict)
+            && verdict.reason != before
+        {
+            hindrance.excuse(&mut verdict);
         }
         Ok(verdict)
     }

@@ -14,6 +14,7 @@ knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_n
     markdown_table(summary),
     titled("What would close the open deviations", markdown_list(conclusion$remedies)),
     titled("More could run", markdown_list(conclusion$hints)),
+    titled("Exports", markdown_table(count_exports(x$exports))),
     titled("Expectations by label", markdown_table(conclusion$labels)),
     titled("Packages with nothing executed", markdown_text(toString(conclusion$unexecuted))),
     titled("Failures", markdown_messages(rows_with("fail"))),

@@ -55,7 +55,7 @@ resumable_request <- function(dir, scratch, is_for_another_host) {
   request <- engine(rs_read_request, dir)
   request$session <- recorded_session(request)
   refuse_changed_machine(request, is_for_another_host)
-  request$packages <- lapply(request$packages, with_recorded_source, scratch)
+  request$packages <- lapply(request$packages, with_recorded_source, request$types, scratch)
   for (package in request$packages) refuse_changed_expectations(package, request$session)
   request
 }
@@ -99,13 +99,13 @@ refuse_changed_machine <- function(request, is_for_another_host) {
   if (length(changes)) abort("{changes}.", "changed")
 }
 
-with_recorded_source <- function(package, scratch) {
+with_recorded_source <- function(package, types, scratch) {
   path <- package$source$path
   if (is.null(path)) return(package)
-  if (!file.exists(path) || engine(rs_source_digest, path) != package$source$sha256) {
+  if (!file.exists(path) || source_digest(path, types) != package$source$sha256) {
     abort("the source {.path {path}} has changed.", "changed")
   }
-  package$source <- read_source(path, scratch)
+  package$source <- read_source(path, types, scratch)
   package
 }
 

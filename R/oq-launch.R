@@ -12,6 +12,7 @@ new_launch <- function(request, scratch, tracing = NULL) {
   })
   plan <- list(batches = unlist(batches, recursive = FALSE), settings = settings)
   plan$settings$tracing <- tracing
+  plan$settings$source_parts <- engine(rs_source_parts, as.list(settings$types))
   tryCatch(saveRDS(plan, file.path(scratch, "plan.rds")), error = function(error) {
     abort("Cannot write to {.path {scratch}}. Is the disk full?", "write", parent = error)
   })

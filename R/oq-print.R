@@ -18,6 +18,7 @@ describe_record <- function(x, conclusion, ...) {
     "",
     # A record from readRDS() has not loaded tibble.
     format(tibble::as_tibble(x$summary), ...),
+    describe_exports(x$exports),
     describe_rows(x$details, "fail", "Failures"),
     describe_rows(x$details, "harness", "Not judged"),
     describe_tolerated(x$cases),
@@ -75,6 +76,29 @@ describe_labels <- function(labels) {
 
 as_seconds <- function(seconds) {
   if (is.infinite(seconds)) "none" else paste0(format(seconds, scientific = FALSE), "s")
+}
+
+# A row for each package, and a column for each kind of evidence.
+count_exports <- function(exports) {
+  kinds <- c(checked = "checked", run = "run", `not reached` = "not_reached")
+  packages <- factor(exports$package, unique(exports$package))
+  count <- function(kind) tabulate(packages[exports$evidence == kind], nlevels(packages))
+  tibble::as_tibble(c(list(package = levels(packages)), lapply(kinds, count)))
+}
+
+describe_exports <- function(exports, most = 10L) {
+  if (!NROW(exports)) return(NULL)
+  counts <- count_exports(exports)
+  shown <- utils::head(counts, most)
+  c(
+    "",
+    cli::rule(left = "Exports"),
+    sprintf(
+      "%s: %d checked, %d run, %d not reached",
+      shown$package, shown$checked, shown$run, shown[["not reached"]]
+    ),
+    if (nrow(counts) > most) sprintf("... and %d more in `$exports`.", nrow(counts) - most)
+  )
 }
 
 describe_rows <- function(details, status, title, most = 5L) {

@@ -39,7 +39,7 @@ recorder <- function(tracing = NULL) {
     dir <- check_run_dir(dir)
     scratch <- local_scratch()
     settings$protection <- engine(rs_best_protection, warden_path(), scratch, settings$network)
-    if ("tests" %in% settings$types) packages <- with_sources(packages, settings$sources, scratch)
+    packages <- with_sources(packages, settings$sources, settings$types, scratch)
     packages <- lapply(packages, with_expectations, settings$expectations)
     warn_if_unprotected(settings)
     request <- new_request(packages, settings)

@@ -18,11 +18,22 @@ read_record <- function(dir) {
         summary = record$summary,
         session = c(session, times, finished = record$finished, dir = dir)
       ),
-      record[c("details", "attempts", "cases", "suites", "packages")]
+      record[c("details", "attempts", "cases", "suites", "packages", "exports")],
+      list(reached = reached_table(record))
     ),
     assessment = record$assessment,
     class = "valpack_oq"
   )
+}
+
+reached_table <- function(record) {
+  places <- record$reached
+  of_unit <- function(column) record$details[[column]][places$detail]
+  tibble::new_tibble(list(
+    package = of_unit("package"), `function` = as.character(places$names)[places$name],
+    type = of_unit("type"), unit = of_unit("unit"), case = record$cases$case[places$case],
+    direct = places$direct
+  ), nrow = length(places$name))
 }
 
 in_folder <- function(dir, paths) {

@@ -1,4 +1,4 @@
-# Finds the source of each package among `sources`, so that its tests can be run.
+# Finds the source of each package among `sources`, so that its tests and vignettes can be run.
 
 tarball_pattern <- "[.](tar[.](gz|bz2|xz)|tgz)$"
 
@@ -10,19 +10,23 @@ check_sources <- function(sources) {
 }
 
 # Gives `source` to each package that has one, preferring that of the installed version.
-with_sources <- function(packages, sources, scratch) {
+with_sources <- function(packages, sources, types, scratch) {
+  if (!any(c("tests", "vignettes") %in% types)) return(packages)
   versions <- vapply(packages, function(package) package$version, "")
   names(versions) <- package_names(packages)
-  found <- lapply(unique(unlist(lapply(sources, sources_in, versions))), read_source, scratch)
+  paths <- unique(unlist(lapply(sources, sources_in, versions)))
+  found <- lapply(paths, read_source, types, scratch)
   found <- split(found, vapply(found, function(source) source$name, ""))
   lapply(packages, function(package) {
     own <- found[[package$name]]
     source <- c(Filter(function(source) source$version == package$version, own), own)[1L][[1L]]
     if (is.null(source)) return(package)
-    package$source <- c(source, sha256 = engine(rs_source_digest, source$path))
+    package$source <- c(source, sha256 = source_digest(source$path, types))
     package
   })
 }
+
+source_digest <- function(path, types) engine(rs_source_digest, path, as.list(types))
 
 is_source_folder <- function(path) file.exists(file.path(path, "DESCRIPTION"))
 
@@ -43,11 +47,11 @@ sources_in <- function(path, versions) {
   c(folders, tarballs[is.na(names) | is_exact | is_nearest])
 }
 
-read_source <- function(path, scratch) {
+read_source <- function(path, types, scratch) {
   folder <- path
   if (!dir.exists(path)) {
     unpacked <- tempfile("source-", scratch)
-    engine(rs_unpack_tests, path, unpacked)
+    engine(rs_unpack_source, path, as.list(types), unpacked)
     folder <- Filter(is_source_folder, list.files(unpacked, full.names = TRUE))
   }
   fields <- tryCatch(

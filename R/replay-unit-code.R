@@ -24,15 +24,17 @@ find_origin <- function(oq, row, scratch) {
   fingerprints <- fingerprint_row(paste("the installed", name, package$version), recorded, now)
 
   suite <- oq$suites[oq$suites$package == name & oq$suites$origin %in% "source", ]
-  if (row$type == "tests" && nrow(suite)) {
+  if (row$type %in% c("tests", "vignettes") && nrow(suite)) {
     if (!file.exists(suite$path)) {
-      abort("The tests of {name} came from {.path {suite$path}}, which is gone.", "source")
+      abort("The {row$type} of {name} came from {.path {suite$path}}, which is gone.", "source")
     }
-    now <- engine(rs_source_digest, suite$path)
-    package$source <- c(read_source(suite$path, scratch), sha256 = now)
+    # A record of format 1 has the digest of the tests alone, whatever its types.
+    now <- vapply(list(oq$session$types, "tests"), source_digest, "", path = suite$path)
+    now <- c(intersect(now, suite$sha256), now)[[1L]]
+    package$source <- c(read_source(suite$path, row$type, scratch), sha256 = now)
     # The tests are wanted even if the package has moved on to another version.
     package$source$version <- package$version
-    what <- paste("the tests in", basename(suite$path))
+    what <- paste("the", row$type, "in", basename(suite$path))
     fingerprints <- rbind(fingerprints, fingerprint_row(what, suite$sha256, now))
   }
   if (row$type == "expectations") {
@@ -100,7 +102,7 @@ predecessors <- function(oq, row) {
   is_of_batch <- function(rows) rows$package == row$package & rows$type == row$type
   attempts <- oq$attempts[is_of_batch(oq$attempts) & oq$attempts$unit == row$unit, ]
   alone <- attempts$message[attempts$role == "alone"]
-  # A failure that got no second attempt was alone the first time.
+  # In a record of format 1, a failure that got no second attempt was alone the first time.
   if (row$status == "fail" && (!length(alone) || row$message %in% alone)) return(character())
   fatal <- c("crash", "killed", "timeout", "not_reached", "interrupted", "internal")
   if (row$type == "examples") fatal <- c(fatal, "quit", "exit_status")
@@ -135,4 +137,6 @@ copy_unit_files <- function(batch, row, to) {
   if (dir.exists(stage) && row$unit != "(load)") {
     suppressWarnings(batch$worker$copy_into(file.path(to, row$type), stage))
   }
+  around <- batch$worker$surroundings_folder(batch)
+  if (dir.exists(around)) batch$worker$copy_into(file.path(to, basename(around)), around)
 }

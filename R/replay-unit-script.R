@@ -100,6 +100,8 @@ unit_header <- function(manifest) {
     "",
     if (unit$driven) {
       sprintf("The unit is files/tests/%s, and unit.R is its driver.", manifest$unit)
+    } else if (manifest$type == "vignettes") {
+      "The vignette is in files/vignettes, and unit.R has its engine run it."
     } else {
       "The unit's code is in unit.R."
     },

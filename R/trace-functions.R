@@ -1,5 +1,5 @@
 # Replaces functions wherever a package keeps them: in its namespace, in the lists and environments
-# of R6, S4 and Reference Classes, inside other closures, and in R's tables of methods.
+# of R6, S4, S7 and Reference Classes, inside other closures, and in R's tables of methods.
 
 # `rewrite(fun, path)` returns the replacement, or NULL for a function that is to stay. `path` is
 # the names that lead to it.
@@ -10,6 +10,7 @@ new_walk <- function(rewrite) {
 replace_in_package <- function(namespace, walk) {
   replace_in_env(namespace, walk)
   package <- environmentName(namespace)
+  s7_methods <- replace_s7_methods(namespace$.__S3MethodsTable__., walk)
   is_own <- function(fun) is.function(fun) && identical(topenv(environment(fun)), namespace)
   replace_copies <- function(env, names = base::names(env)) {
     for (name in intersect(names, base::names(env))) {
@@ -18,6 +19,7 @@ replace_in_package <- function(namespace, walk) {
   }
   methods <- getNamespaceInfo(namespace, "S3methods")
   methods <- union(paste(methods[, 1L], methods[, 2L], sep = "."), names(namespace))
+  methods <- c(methods, vapply(s7_methods, function(one) paste(one[-2L], collapse = "."), ""))
   exports <- getNamespaceExports(namespace)
   for (other in lapply(loadedNamespaces(), asNamespace)) {
     if (!is.null(other$.__S3MethodsTable__.)) replace_copies(other$.__S3MethodsTable__., methods)
@@ -27,6 +29,42 @@ replace_in_package <- function(namespace, walk) {
   attached <- paste0("package:", package)
   if (attached %in% search()) replace_copies(as.environment(attached), exports)
   lapply(dispatch_tables(namespace), replace_copies)
+}
+
+s7_path <- "(S7 methods)"
+
+# S7 keeps a package's methods for other packages' generics beside its table of S3 methods, and
+# registers them when it is loaded. Returns their paths.
+replace_s7_methods <- function(table, walk) {
+  entries <- attr(table, "S7methods")
+  paths <- lapply(entries, function(entry) {
+    c(entry$generic$name, s7_path, vapply(entry$signature, s7_class_name, ""))
+  })
+  for (at in seq_along(entries)) {
+    replacement <- replacement_for(entries[[at]]$method, walk, paths[[at]])
+    if (!is.null(replacement)) attr(table, "S7methods")[[at]]$method <- replacement
+    generic <- entries[[at]]$generic
+    if (isNamespaceLoaded(generic$package)) {
+      registered <- attr(get0(generic$name, asNamespace(generic$package)), "methods")
+      if (is.environment(registered)) visit_env(registered, walk, c(generic$name, s7_path))
+    }
+  }
+  paths
+}
+
+s7_class_name <- function(class) {
+  if (!is.function(class)) return(c(if (is.list(class)) class$class, "ANY")[[1L]])
+  paste(c(attr(class, "package"), attr(class, "name")), collapse = "::")
+}
+
+# S7's generics and classes are functions that have further ones among their attributes.
+with_s7_parts_replaced <- function(fun, walk, path) {
+  if (inherits(fun, "S7_generic")) visit_env(attr(fun, "methods"), walk, c(path, s7_path))
+  for (name in if (inherits(fun, "S7_class")) c("validator", "properties")) {
+    replacement <- replacement_for(attr(fun, name), walk, c(path, name))
+    if (!is.null(replacement)) attr(fun, name) <- replacement
+  }
+  fun
 }
 
 # S4 copies each method into the tables of its generic, which may belong to another package.
@@ -88,9 +126,13 @@ replacement_function <- function(fun, walk, path) {
     utils::sethash(walk$replaced, replacement, replacement)
     # Helpers made with local() are here, and so is what Vectorize() or memoise() has wrapped.
     if (!isS4(fun)) visit_env(environment(fun), walk, path)
+    if (inherits(fun, "S7_object")) {
+      utils::sethash(walk$replaced, fun, with_s7_parts_replaced(replacement, walk, path))
+    }
   }
   replacement <- walk$replaced[[fun]]
-  if (!identical(replacement, fun, ignore.bytecode = FALSE)) replacement
+  is_same <- identical(replacement, fun, ignore.bytecode = FALSE, ignore.srcref = FALSE)
+  if (!is_same) replacement
 }
 
 replacement_list <- function(value, walk, path) {
@@ -110,4 +152,14 @@ visit_env <- function(env, walk, path) {
   is_foreign <- identical(topenv(env, NULL), env) || identical(env, walk$border) ||
     inherits(env, "srcfile")
   if (!is_foreign) replace_in_env(env, walk, path)
+}
+
+with_definition <- function(fun, formals, body) {
+  replacement <- as.function(c(formals, list(body)), environment(fun))
+  attributes(replacement) <- attributes(fun)
+  asS4(replacement, isS4(fun), complete = FALSE)
+}
+
+is_call_to <- function(code, names) {
+  is.call(code) && is.symbol(code[[1L]]) && any(as.character(code[[1L]]) == names)
 }

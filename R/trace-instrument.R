@@ -45,16 +45,6 @@ instrument_function <- function(fun, name, sites) {
   with_definition(fun, instrument_each(formals(fun), scope), body)
 }
 
-with_definition <- function(fun, formals, body) {
-  replacement <- as.function(c(formals, list(body)), environment(fun))
-  attributes(replacement) <- attributes(fun)
-  asS4(replacement, isS4(fun), complete = FALSE)
-}
-
-is_call_to <- function(code, names) {
-  is.call(code) && is.symbol(code[[1L]]) && any(as.character(code[[1L]]) == names)
-}
-
 # These run their arguments without a frame of their own.
 control_flow <- c("{", "(", "if", "for", "while", "repeat", "switch", "<-", "=", "return")
 

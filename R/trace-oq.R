@@ -69,14 +69,16 @@ package_tables <- function(package, path, run, attempts) {
 }
 
 hits_of <- function(attempts) {
-  parts <- unlist(lapply(attempts, function(attempt) {
-    lapply(attempt$parts, function(part) {
-      c(part, lapply(attempt[c("type", "unit")], rep, length(part$calls)))
-    })
-  }), recursive = FALSE)
+  parts <- lapply(attempts, function(attempt) {
+    c(attempt$hits, lapply(attempt[c("type", "unit")], rep, length(attempt$hits$calls)))
+  })
   prototype <- list(`function` = "", type = "", unit = "", test = "", direct = NA, calls = 0)
   column <- function(name) unlist(lapply(parts, `[[`, name))
   hits <- as_table(lapply(rlang::set_names(names(prototype)), column), prototype)
+  # The counts come in the order of first calls, which differs from one process to the next.
+  attempt <- rep(seq_along(parts), vapply(parts, function(part) length(part$calls), 0L))
+  test <- match(hits$test, unique(hits$test))
+  hits <- hits[order(attempt, test, hits[["function"]], !hits$direct, method = "radix"), ]
   # Code outside any test comes in several parts.
   key <- do.call(paste, c(hits[names(hits) != "calls"], sep = "\r"))
   calls <- rowsum(hits$calls, key, reorder = FALSE)

@@ -13,7 +13,7 @@ package_coverage <- function(path = ".", type = "tests", ...,
     abort("{.path {path}} is not the folder of a source package.", "source")
   }
   scratch <- local_scratch()
-  source <- read_source(normalizePath(path), scratch)
+  source <- read_source(normalizePath(path), type, scratch)
   tracing$source <- install_with_srcrefs(source, scratch)
 
   run <- traced_run(

@@ -15,7 +15,7 @@ traced_run <- function(tracing, packages, ...) {
   rank <- match(vapply(attempts, key, ""), key(shown))
   files <- file.path(tracing$folder, paste0("sites-", unique(packages)))
   list(
-    details = oq$details[oq$details$unit != "(attach)" | oq$details$status != "pass", ],
+    details = oq$details[oq$details$unit != "(attach)", ],
     packages = oq$packages, session = oq$session[names(oq$session) != "dir"],
     sites = lapply(rlang::set_names(files, unique(packages))[file.exists(files)], read_trace),
     attempts = attempts[order(rank, na.last = NA)]

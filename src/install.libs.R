@@ -7,7 +7,7 @@ local({
     stopifnot(file.copy(file, folder, overwrite = TRUE))
   }
   install(c(paste0("valpack", SHLIB_EXT), Sys.glob("symbols.rds")), paste0("libs", R_ARCH))
-  install(c("valpack-warden", Sys.glob("valpack-fork")), "bin")
+  install(c("valpack-warden", "valpack-reach", Sys.glob("valpack-fork")), "bin")
 
   # Compiled here once, or else R's JIT would compile it again in every child process.
   compile <- function(patterns) {
@@ -19,7 +19,7 @@ local({
     }
     env
   }
-  worker <- compile("../inst/worker/*.R")
+  worker <- compile(c("../R/trace-functions.R", "../inst/worker/*.R"))
   # As bytes, so that only the children that use them pay for unpacking them.
   tracer <- paste0("trace-", c("functions", "instrument", "places", "quoting", "tracer"))
   tracer <- sprintf("../R/%s.R", c("conditions", "engine", "extendr-wrappers", tracer))

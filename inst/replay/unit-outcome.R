@@ -54,7 +54,7 @@ signal_name <- function(number) {
 kinds_for <- function(reason) {
   switch(reason,
     completed = , output_differs = , partial = "completed",
-    guard = , no_assertions = c("completed", "unchecked"),
+    guard = , dontrun = , package_unused = , no_assertions = c("completed", "unchecked"),
     missing_suggests = c("completed", "unchecked", "error", "assertion", "quit"),
     error = , assertion = , network = c("error", "assertion"),
     load_error = c("error", "crash", "exit_status", "quit"),
@@ -87,7 +87,7 @@ report <- function(manifest, alone, in_order) {
   found <- likeness(now, expected)
   if (recorded$reason == "inconsistent" && !alone$kind %in% kinds_for("guard")) found <- "other"
   if (is.null(kinds_for(expected$reason))) found <- "unknown"
-  unwatched <- c("partial", "guard", "missing_suggests", "output_differs")
+  unwatched <- c("partial", "guard", "missing_suggests", "output_differs", "package_unused")
   lines <- c(
     sprintf("Recorded: %s (%s): %s", recorded$status, recorded$reason, recorded$message),
     if (!is.null(in_order)) paste("Alone:", alone$text),

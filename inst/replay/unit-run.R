@@ -46,13 +46,14 @@ run_units <- function(batch, places, scripts, settings) {
   worker$the$scratch <- normalizePath(scratch)
   batch$folder <- worker$batch_folder(0L)
   worker$copy_into(worker$stage_folder(batch), file.path("files", batch$type))
+  worker$copy_into(worker$surroundings_folder(batch), "files/surroundings")
 
   groups <- vapply(batch$units[places], function(unit) c(unit$group, NA_character_)[[1L]], "")
   continues <- c(FALSE, groups[-1L] == groups[-length(groups)]) %in% TRUE
   for (together in split(places, cumsum(!continues))) {
     start <- if (batch$units[[together[[1L]]]]$attaches_itself) "prepare" else "attach"
     runs <- lapply(together, function(place) list(verb = "run", numbers = c(place - 1L, 1L)))
-    commands <- c(list(list(verb = start, numbers = 0L)), runs)
+    commands <- c(list(list(verb = start, numbers = c(0L, 0L))), runs)
     worker$the$replay <- list(batch = batch, scripts = scripts, commands = commands)
     seen <- run_worker(worker, settings)
   }

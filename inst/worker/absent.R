@@ -1,7 +1,6 @@
 # Evidence on absent packages: which were looked for, and which an error is tied to.
 
-suggested_in <- function(description) {
-  fields <- description[c("Suggests", "Enhances")]
+packages_in_fields <- function(fields) {
   entries <- unlist(strsplit(fields[!is.na(fields)], ",", fixed = TRUE))
   setdiff(trimws(sub("[(].*", "", entries)), c("", "R"))
 }
@@ -17,11 +16,9 @@ not_installed <- function(packages) {
 # library(), requireNamespace(), `::`, data() and system.file() all go through find.package(), and
 # some of them swallow a failure.
 watch_lookups <- function() {
-  # Under its own name, since R's errors quote the call.
-  find.package <- base::find.package # nolint: object_name_linter.
-  replace_binding("find.package", baseenv(), function(package = NULL, ...) {
-    if (is.character(package) && !is.null(the$unit)) note_lookup(package)
-    find.package(package, ...)
+  add_step("find.package", baseenv(), function() {
+    package <- if (!is.null(the$unit)) parent.frame()$package
+    if (is.character(package)) note_lookup(package)
   })
 }
 
@@ -57,7 +54,7 @@ packages_behind_error <- function() {
   calls <- lapply(sys.calls(), `attributes<-`, NULL)
   parents <- sys.parents()
   script <- as_block(parse_or_null(the$unit$source$code))
-  packages <- packages_supplying_files(calls[[1L]], script)
+  packages <- packages_supplying_files(statement_among(calls, script), script)
 
   raised <- Position(function(call) isTRUE(call_name(call) %in% raising), calls)
   if (is.na(raised)) return(packages)
@@ -72,6 +69,20 @@ packages_behind_error <- function() {
     enclosing_condition(scope, calls[[raised]])
   }
   union(packages, packages_tested_by(condition, scope, frame))
+}
+
+# An engine's own calls come before those of a vignette.
+statement_among <- function(calls, script) {
+  if (is.null(the$unit$chunks)) return(calls[[1L]])
+  Find(function(call) contains(script, call), calls, nomatch = calls[[1L]])
+}
+
+# After a require() whose result nobody looked at, the package's functions are not found.
+packages_required_in_vain <- function() {
+  is_statement <- function(code) is_call_of(code, "require") && length(code) > 1L
+  calls <- Filter(is_statement, plain_statements(as_block(parse_or_null(the$unit$source$code))))
+  required <- vapply(calls, function(code) as.character(code[[2L]])[[1L]], "")
+  intersect(intersect(required, the$unit$not_found), the$batch$absent)
 }
 
 # The condition of the innermost `if` around a call.

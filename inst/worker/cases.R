@@ -32,9 +32,15 @@ add_problem <- function(case, kind, message, lacks = character()) {
   case$not_found <- union(case$not_found, the$unit$just_not_found)
 }
 
+reported_cases <- function(cases) Filter(function(case) !isTRUE(case$only_groups), cases)
+
 cases_to_report <- function(cases) {
-  if (is.null(cases)) return(NULL)
-  structure(Filter(function(case) !isTRUE(case$only_groups), cases), class = "cases")
+  if (!is.null(cases)) structure(reported_cases(cases), class = "cases")
+}
+
+# Gives a case what was used in that part of the unit.
+credit <- function(case, part) {
+  if (!is.null(part) && !is.null(case)) case$parts <- c(case$parts, part)
 }
 
 # A driver's reporter may print nothing until the last file, so each file's log gets this.

@@ -3,7 +3,7 @@
 
 # How many numbers follow each verb. rust/core/src/model/command.rs says what they mean.
 verbs <- c(
-  list = 1L, compare = 3L, ping = 0L, fork = 0L, prepare = 1L, attach = 1L, run = 2L, exit = 0L
+  list = 1L, compare = 3L, ping = 0L, fork = 0L, prepare = 2L, attach = 2L, run = 2L, exit = 0L
 )
 
 receive <- function(expected = names(verbs)) {
@@ -26,7 +26,9 @@ send <- function(event, ...) {
 
 # A list with names is an object, and one without is an array. Anything else is a scalar.
 json <- function(x) {
-  if (inherits(x, "cases")) {
+  if (inherits(x, "json")) {
+    unclass(x)
+  } else if (inherits(x, "cases")) {
     json_cases(unclass(x))
   } else if (is.list(x)) {
     items <- vapply(x, json, "", USE.NAMES = FALSE)
@@ -43,6 +45,9 @@ json <- function(x) {
     sprintf("%.15g", x)
   }
 }
+
+# For a long array, whose items are JSON already.
+as_json_array <- function(items) `class<-`(paste0("[", paste(items, collapse = ","), "]"), "json")
 
 json_string <- function(text) {
   points <- utf8ToInt(as_utf8(text))

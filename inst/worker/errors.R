@@ -7,7 +7,7 @@ error_description <- function(message, call = NULL, raised_by = NULL, classes = 
                               lacks = NULL) {
   list(
     message = message, call = call, raised_by = raised_by, classes = as.list(classes),
-    lacks = as.list(lacks), warning = NULL, unbound_name = FALSE, missing_input = NULL
+    lacks = as.list(lacks), warning = NULL, missing_input = NULL
   )
 }
 
@@ -15,7 +15,7 @@ describe_condition <- function(error) {
   call <- conditionCall(error)
   error_description(
     message = message_of(error),
-    call = if (is.call(call)) shorten(unmarked(deparse(call, nlines = 1L)), 120L),
+    call = if (is.call(call)) shorten(deparse(without_marks(call), nlines = 1L), 120L),
     raised_by = call_name(call),
     classes = unname(class(error)),
     lacks = packages_in_condition(error)
@@ -25,11 +25,14 @@ describe_condition <- function(error) {
 # Runs while the frames that raised the error are still on the stack.
 describe_top_level_error <- function(error) {
   described <- describe_condition(error)
-  is_our_call <- identical(conditionCall(error), quote(eval(statement, file_env)))
+  is_our_call <- identical(conditionCall(error), quote(eval(statement, file_env))) ||
+    is.call(conditionCall(error)) && identical(conditionCall(error)[[1L]], withCallingHandlers)
   if (is_our_call || identical(described$raised_by, "doTryCatch")) described["call"] <- list(NULL)
   if (!is.null(the$unit$last_warning)) described$warning <- message_of(the$unit$last_warning)
-  described$unbound_name <- is_unbound_name(described$message)
   if (!length(described$lacks)) described$lacks <- as.list(packages_behind_error())
+  if (!length(described$lacks) && is_unbound_name(described$message)) {
+    described$lacks <- as.list(packages_required_in_vain())
+  }
   if (the$batch$type == "vignettes") described["missing_input"] <- list(missing_input(described))
   described
 }

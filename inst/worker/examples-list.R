@@ -51,8 +51,7 @@ example_unit <- function(topic, page, whole_page, batch) {
 
   unit <- script_unit(
     topic, code,
-    group = "examples", withheld = withheld, only_defines = only_defines_functions(code),
-    subjects = unlist(page[rd_tags(page) == "\\alias"])
+    group = "examples", withheld = withheld, only_defines = only_defines_functions(code)
   )
   if (!is.null(unit)) {
     unit

@@ -60,6 +60,7 @@ start_expectations <- function(unit) {
 add_result <- function(result, line) {
   words <- vocabulary()
   case <- new_case(words$code_of(result), line)
+  credit(case, end_part())
   case$label <- words$label_of(result)
   case$description <- words$description_of(result)
   case$expected <- paste(words$format_expected(result), collapse = "\n")

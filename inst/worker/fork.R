@@ -25,6 +25,8 @@ common_functions <- c(
 boot_template <- function() {
   boot()
   the$fork_library <- dyn.load(file.path(the$programs, "valpack-fork"))
+  load_counter()
+  add_steps()
   # What R does once, and nearly every child would: loading functions and font metrics.
   as.list(asNamespace("compiler"), all.names = TRUE)
   mget(common_functions, asNamespace("utils"), inherits = TRUE, ifnotfound = list(NULL))

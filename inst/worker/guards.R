@@ -1,130 +1,74 @@
-# Finds the guards in a unit's code, so that the engine can tell how much of it really ran.
+# Finds the guards in a unit's code. They explain why part of it did not run. Whether it passes
+# follows from what it used.
 
 guard_prefix <- ".valpack_if_"
 
-# Calls that just run their first argument.
-wrappers <- c(
-  "(", "withAutoprint", "force", "local", "try", "invisible", "system.time", "tryCatch",
-  "withCallingHandlers", "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"
-)
-
+# `if (a)` becomes `if (.valpack_if_1 <<- if (.valpack_if_1) a)`, which shows where the condition
+# begins and what it gives, without adding a call frame.
 marked <- function(code, places, ids) {
   if (!length(places)) return(code)
   pieces <- substring(code, c(1L, places), c(places - 1L, nchar(code)))
-  paste0(pieces, c(paste0(guard_prefix, ids, " <<- "), ""), collapse = "")
+  paste0(pieces, c(sprintf("%1$s%2$d <<- if (%1$s%2$d) ", guard_prefix, ids), ""), collapse = "")
 }
 
-unmarked <- function(text) gsub(paste0(guard_prefix, "[0-9]+ <<- "), "", text)
-
-# Once one statement is known to work, only those that may hold a guard need a closer look.
-survey_script <- function(statements, found) {
-  works <- FALSE
-  for (statement in as.list(statements)) {
-    if (!works || any(c("if", "require") %in% all.names(statement))) {
-      works <- survey(statement, found)$works || works
-    }
-  }
-  works
+unmarked <- function(text) {
+  gsub(sprintf("%1$s[0-9]+ <<- if [(]%1$s[0-9]+[)] ", guard_prefix), "", text)
 }
 
-# Says whether a statement does work when it is reached (`works`), and whether it can (`can_work`).
-# Guards and bare require() calls are collected in `found`.
-survey <- function(code, found, is_printed = TRUE) {
-  if (is_call_of(code, "{")) {
-    parts <- lapply(with_returns_as_guards(parts_of(code)), survey, found, is_printed)
-    any_part <- function(field) any(vapply(parts, `[[`, NA, field))
-    list(works = any_part("works"), can_work = any_part("can_work"))
-  } else if (is_guard_candidate(code)) {
-    survey_if(code, found, is_printed)
-  } else if (is_wrapper(code)) {
-    survey(parts_of(code)[[1L]], found, is_printed)
-  } else if (encloses_probe(code)) {
-    survey(code[[length(code)]], found, is_printed)
-  } else if (is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]])) {
-    value <- survey(code[[3L]], found, is_printed = FALSE)
-    list(works = value$works && !sets_flag(code, found), can_work = value$can_work)
-  } else {
-    if (is_printed && is_call_of(code, "require") && length(code) > 1L) {
-      found$requires <- c(found$requires, as.character(code[[2L]])[[1L]])
-    }
-    if (is.symbol(code) || is_printed && is_call_of(code, c("[", "[[", "$"))) {
-      return(list(works = is_printed, can_work = is_printed))
-    }
-    list(works = !is_set_up(code, is_printed, found$subjects), can_work = !is_inert(code))
-  }
+guard_id <- function(code) {
+  if (!is_call_of(code, "if") || !is_call_of(code[[2L]], "<<-")) return(NULL)
+  name <- deparse(code[[2L]][[2L]])[[1L]]
+  if (startsWith(name, guard_prefix)) as.integer(substring(name, nchar(guard_prefix) + 1L))
 }
 
-# `run <- has_it(); if (run) f()` does no more work than `if (has_it()) f()`.
-flags_of <- function(guard) {
-  condition <- guard[[2L]][[3L]]
-  flags <- all.vars(condition)
-  is_plain <- all(all.names(condition) %in% c(flags, "(", "!", "&&", "||", "&", "|", "isTRUE"))
-  is_check <- any(vapply(last_steps(guard), is_call_of, NA, halting))
-  if (is_plain && !is_check && !all(vapply(as.list(guard)[-(1:2)], is_inert, NA))) flags
+without_marks <- function(code) {
+  if (!is.call(code) || !"<<-" %in% all.names(code)) return(code)
+  if (!is.null(guard_id(code))) code[2L] <- list(code[[2L]][[3L]][[3L]])
+  for (at in seq_along(code)) if (is.call(code[[at]])) code[[at]] <- without_marks(code[[at]])
+  code
 }
 
-sets_flag <- function(code, found) {
-  is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]]) &&
-    as.character(code[[2L]]) %in% found$flags
+# The `if` statements that R runs at its top level. One inside a function's arguments could be seen
+# by that function, so it gets no mark.
+top_level_ifs <- function(code) {
+  inside <- switch(c(call_name(code), "")[[1L]],
+    "{" = , "(" = parts_of(code),
+    "if" = as.list(code)[-(1:2)],
+    "<-" = , "=" = list(code[[3L]])
+  )
+  # roxygen2 used to write `(if (...) withAutoprint else force)({ ... })` for @examplesIf.
+  if (is.call(code) && is_call_of(code[[1L]], "(")) inside <- list(code[[1L]])
+  c(if (!is.null(guard_id(code))) list(code), unlist(lapply(inside, top_level_ifs), FALSE))
 }
 
-# `if (a) return(); b` guards `b` as `if (a) return() else b` would.
-with_returns_as_guards <- function(statements) {
-  returns <- function(code) {
-    is_guard_candidate(code) && length(code) == 3L &&
-      is_call_of(last_steps(code[[3L]])[[1L]], "return")
-  }
-  at <- Position(returns, statements)
-  if (is.na(at) || at == length(statements)) return(statements)
-  statements[[at]][[4L]] <- as_block(statements[-seq_len(at)])
-  statements[seq_len(at)]
+# NULL for an `if` that leaves nothing unrun, whichever way it goes.
+guard_of <- function(marked_if, script) {
+  code <- without_marks(marked_if)
+  meaning <- inline_probes(code[[2L]], script)
+  missed <- missed_branches(code, available_branch(meaning))
+  if (!any(missed)) return(NULL)
+  list(
+    id = guard_id(marked_if), condition = condition_text(code[[2L]]),
+    packages = as.list(packages_asked_for(meaning)),
+    misses_when_false = missed[[1L]], misses_when_true = missed[[2L]]
+  )
 }
 
-# Loops and with_*() run their last argument. Watching slows a hot loop, so it takes a probe.
-encloses_probe <- function(code) {
-  isTRUE(grepl("^(for|while|with_.+)$", call_name(code))) && length(code) > 2L &&
-    any(vapply(find_calls(code, "if"), function(guard) any(all.names(guard[[2L]]) %in% probes), NA))
-}
+condition_text <- function(code) shorten(paste(trimws(deparse(code)), collapse = " "), 200L)
 
-is_guard_candidate <- function(code) {
-  is_call_of(code, "if") && is_call_of(code[[2L]], "<<-") &&
-    startsWith(deparse(code[[2L]][[2L]])[[1L]], guard_prefix)
-}
+packages_asked_for <- function(code) unlist(lapply(find_calls(code, package_probes), strings_in))
 
-# roxygen2 writes `(if (...) withAutoprint else force)({ ... })` for @examplesIf.
-is_wrapper <- function(code) {
-  is.call(code) && (is_call_of(code, wrappers) || "withAutoprint" %in% all.names(code[[1L]])) &&
-    length(parts_of(code)) > 0L
-}
-
-survey_if <- function(code, found, is_printed) {
-  condition <- code[[2L]][[3L]]
+# For each of the two branches, whether not taking it leaves part of the unit unrun.
+missed_branches <- function(code, available) {
   bodies <- list(code[[3L]], if (length(code) > 3L) code[[4L]])
-  meaning <- inline_probes(condition, found$script)
-  available <- available_branch(meaning)
-  branches <- lapply(1:2, function(side) {
-    branch <- survey(bodies[[side]], found, is_printed)
+  can_work <- vapply(1:2, FUN.VALUE = NA, function(side) {
     # `if (wrong) stop()` is a check that passed, not code that was left out.
     is_check <- all(vapply(last_steps(bodies[[side]]), is_call_of, NA, halting))
-    if (is_check && side != available) list(works = FALSE, can_work = FALSE) else branch
+    is_printed <- is.symbol(bodies[[side]]) && !identical(bodies[[side]], quote(force))
+    (is_printed || !is_inert(bodies[[side]])) && (!is_check || side == available)
   })
-  can_work <- vapply(branches, `[[`, NA, "can_work")
   # An else that does other work is an alternative, unless it stands in for what is unavailable.
-  missed <- can_work & !rev(can_work) | 1:2 == available & !vapply(bodies, is.null, NA)
-
-  if (any(can_work | missed)) {
-    branch <- function(side) list(works = branches[[side]]$works, missed = missed[[side]])
-    found$guards[[length(found$guards) + 1L]] <- list(
-      id = as.integer(substring(code[[2L]][[2L]], nchar(guard_prefix) + 1L)),
-      condition = shorten(unmarked(paste(trimws(deparse(condition)), collapse = " ")), 200L),
-      packages = as.list(unlist(lapply(find_calls(meaning, package_probes), strings_in))),
-      when_true = branch(1L), when_false = branch(2L)
-    )
-    list(works = FALSE, can_work = TRUE)
-  } else {
-    works <- !is_inert(condition) && !any(vapply(last_steps(code), sets_flag, NA, found))
-    list(works = works, can_work = works)
-  }
+  can_work & !rev(can_work) | 1:2 == available & !vapply(bodies, is.null, NA)
 }
 
 # If a condition asks whether something is available, the branch that runs when it is: 1 or 2.
@@ -134,4 +78,56 @@ available_branch <- function(condition) {
   if (!asks) return(0L)
   while (is_call_of(condition, c("(", "{", "&&", "||"))) condition <- condition[[2L]]
   if (is_call_of(condition, "!")) 2L else 1L
+}
+
+# `run <- has_it(); if (run) f()` does no more work than `if (has_it()) f()`. These are the places
+# of the statements that set such a flag.
+flag_statements <- function(statements, guards) {
+  flags <- unlist(lapply(guards, function(guard) {
+    condition <- without_marks(guard)[[2L]]
+    logic <- c(all.vars(condition), "(", "!", "&&", "||", "&", "|", "isTRUE")
+    if (all(all.names(condition) %in% logic)) all.vars(condition)
+  }))
+  sets_flag <- function(code) {
+    is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]]) && as.character(code[[2L]]) %in% flags
+  }
+  sets_one <- function(code) any(vapply(last_steps(code), sets_flag, NA))
+  if (length(flags)) which(vapply(statements, sets_one, NA))
+}
+
+# The conditions that have no mark, and whose outcome is sure all the same.
+foregone_guards <- function(code) {
+  if (!any(all.names(code) %in% c(asking_for_a_person, loading_probes))) return(list())
+  is_unmarked <- function(part) is_call_of(part, "if") && is.null(guard_id(part))
+  guards <- lapply(find_parts(code, is_unmarked), function(guard) {
+    outcome <- foregone_outcome(guard[[2L]])
+    if (is.na(outcome)) return(NULL)
+    returns <- outcome && is_call_of(last_steps(guard[[3L]])[[1L]], "return")
+    if (returns || missed_branches(guard, available_branch(guard[[2L]]))[[outcome + 1L]]) {
+      unwatched_guard(guard[[2L]], outcome)
+    }
+  })
+  Filter(Negate(is.null), guards)
+}
+
+unwatched_guard <- function(condition, outcome) {
+  packages <- as.list(packages_asked_for(condition))
+  list(condition = condition_text(condition), outcome = outcome, packages = packages)
+}
+
+asking_for_a_person <- c("interactive", "is_interactive")
+loading_probes <- c("requireNamespace", "require", "is_installed")
+
+# NA where it depends on more than that nobody is there and that a package is absent.
+foregone_outcome <- function(condition) {
+  name <- c(call_name(condition), "")[[1L]]
+  if (name %in% c("(", "!", "&&", "||")) {
+    do.call(name, unname(lapply(parts_of(condition), foregone_outcome)))
+  } else if (name %in% loading_probes && length(condition) > 1L) {
+    if (is.character(condition[[2L]]) && length(not_installed(condition[[2L]]))) FALSE else NA
+  } else if (name %in% asking_for_a_person) {
+    FALSE
+  } else {
+    NA
+  }
 }

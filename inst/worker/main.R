@@ -49,8 +49,8 @@ serve <- function() {
       compare = own_work(compare_output(numbers[[1L]], numbers[[2L]], numbers[[3L]])),
       ping = own_work(send("pong")),
       fork = own_work(fork_child()),
-      prepare = own_work(prepare_batch(numbers, with_package = FALSE)),
-      attach = own_work(prepare_batch(numbers, with_package = TRUE)),
+      prepare = own_work(prepare_batch(numbers[[1L]], numbers[[2L]] == 1L, with_package = FALSE)),
+      attach = own_work(prepare_batch(numbers[[1L]], numbers[[2L]] == 1L, with_package = TRUE)),
       run = break,
       exit = leave()
     )
@@ -100,8 +100,11 @@ list_batch <- function(number) {
   batch <- c(the$plan$batches[[number + 1L]], the$plan$settings, folder = batch_folder(number))
   dir.create(batch$folder)
   description <- readRDS(file.path(batch$path, "Meta", "package.rds"))$DESCRIPTION
-  batch$absent <- not_installed(suggested_in(description))
+  batch$absent <- not_installed(packages_in_fields(description[c("Suggests", "Enhances")]))
   batch$encoding <- c(setdiff(description["Encoding"], c(NA, "UTF-8")), "latin1")[[1L]]
+  batch$own_encoding <- c(setdiff(description["Encoding"], NA), "")[[1L]]
+  batch$builders <- packages_in_fields(description["VignetteBuilder"])
+  batch$is_part_of_r <- isTRUE(description["Priority"] == "base")
   batch$start_first <- description["Config/testthat/start-first"]
   listing <- evidence(batch$type)$list(batch)
   batch$units <- if (is.null(batch$tracing)) listing$units else with_a_load(listing$units)
@@ -110,22 +113,38 @@ list_batch <- function(number) {
     "listed",
     units = lapply(batch$units, function(unit) unit[names(unit) != "private"]),
     absent_suggests = as.list(batch$absent), origin = listing$origin,
-    left_out = sum(listing$left_out)
+    left_out = sum(listing$left_out),
+    exports = as_json_array(json_strings(if (can_be_watched(batch)) exports_of(batch)))
   )
 }
 
+# base is what the watching is made of, and line coverage rewrites the functions in its own way.
+can_be_watched <- function(batch) {
+  batch$package != "base" && !identical(batch$tracing$kind, "lines")
+}
+
 # Attaching is observed like a unit, since it runs the package's code.
-prepare_batch <- function(number, with_package) {
+prepare_batch <- function(number, is_watched, with_package) {
   batch <- the$batch <- read_batch(number)
-  watch_lookups()
+  add_steps()
   evidence(batch$type)$prepare(batch)
-  start_tracing(batch)
+  if (is_watched) start_tracing(batch)
+  if (is_watched && can_be_watched(batch)) start_watching(batch)
   begin_unit(list())
   if (with_package) {
     tryCatch(attach_package(), error = function(error) the$unit$error <- describe_condition(error))
     the$not_found_at_load <- the$unit$not_found
   }
   end_unit()
+}
+
+add_steps <- function() {
+  if (isTRUE(the$has_steps)) return()
+  the$has_steps <- TRUE
+  watch_lookups()
+  watch_loading()
+  watch_leftovers()
+  add_step("stdin", baseenv(), hide_marks)
 }
 
 attach_package <- function() {
@@ -141,10 +160,4 @@ is_package_attached <- function() {
   if (is.null(the$loaded_from)) the$loaded_from <- normalizePath(find.package(package))
   if (the$loaded_from != normalizePath(the$batch$path)) stop("R loaded ", the$loaded_from)
   TRUE
-}
-
-replace_binding <- function(name, env, value) {
-  unlockBinding(name, env)
-  assign(name, value, env)
-  lockBinding(name, env)
 }

@@ -3,32 +3,41 @@
 # A unit that runs `code` at the top level, or NULL if there is only white space and comments.
 # `private` is for the worker. rust/core/src/model/listing.rs explains the other fields.
 script_unit <- function(name, code, group = NULL, withheld = NULL, attaches_itself = FALSE,
-                        driven = FALSE, only_defines = FALSE, output_file = NULL, subjects = NULL) {
+                        driven = FALSE, only_defines = FALSE, output_file = NULL) {
   starts <- gregexpr("(?<![[:alnum:]._])if(\\s|#[^\n]*\n)*[(]", code, perl = TRUE)[[1L]]
   places <- (starts + attr(starts, "match.length"))[starts > 0L]
-  # Every match gets a marker for now. The parser then shows which of them are statements.
+  # Every match gets a mark for now. The parser then shows which of them are statements.
   statements <- parse_or_null(marked(code, places, seq_along(places)))
   if (!is.null(statements) && !length(statements)) return(NULL)
 
-  found <- list2env(list(script = as_block(statements), guards = list(), subjects = subjects))
-  found$flags <- unlist(lapply(Filter(is_guard_candidate, statements), flags_of))
-  works <- is.null(statements) || survey_script(statements, found)
-  ids <- sort(vapply(found$guards, function(guard) guard$id, 0L))
+  ifs <- if (length(places)) unlist(lapply(statements, top_level_ifs), recursive = FALSE)
+  guards <- lapply(ifs, guard_of, as_block(statements))
+  ifs <- ifs[lengths(guards) > 0L]
+  ids <- sort(vapply(ifs, guard_id, 0L))
   code <- marked(code, places[ids], ids)
+  if (length(places)) statements <- parse_or_null(code)
   # After a dangling `x <-`, the next line of the script would complete the expression.
   if (is.null(statements) && !is.null(parse_or_null(c(code, "NULL")))) code <- c(code, ";")
 
   private <- list(
     code = code, expressions = length(statements),
     can_quit = any(quitting %in% all.names(statements)),
-    ends_in_quit = length(statements) > 0L && ends_in_quit(statements[[length(statements)]])
+    ends_in_quit = length(statements) > 0L && ends_in_quit(statements[[length(statements)]]),
+    flag_statements = flag_statements(statements, ifs),
+    foregone_guards = if (length(places)) foregone_guards(as_block(statements))
   )
   list(
-    name = name, content = "code", size = sum(nchar(code, "bytes")), works = works,
-    guards = as.list(found$guards), requires = as.list(found$requires), group = group,
+    name = name, content = "code", size = sum(nchar(code, "bytes")),
+    has_unguarded_code = is.null(statements) || !is.null(Find(is_unguarded, statements)),
+    guards = guards[lengths(guards) > 0L], group = group,
     withheld = withheld, attaches_itself = attaches_itself, driven = driven,
     only_defines = only_defines, output_file = output_file, private = private
   )
+}
+
+is_unguarded <- function(statement) {
+  is_set_up <- is_call_of(statement, c("<-", "=", "library", "require")) && is_definition(statement)
+  is.null(guard_id(statement)) && !is_set_up
 }
 
 # A unit that is not run. `content` says what it holds instead of code, and `note` explains.

@@ -21,7 +21,7 @@ inert <- c(
   "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "try", "invisible",
   "c", "all", "any", "isTRUE", "isFALSE", "identical", "nzchar", "length", "rownames", "is.null",
   "is.element", "inherits", "vapply", "sapply", "logical", "as.logical", "return",
-  "context", "knit_exit", "getFromNamespace",
+  "context", "getFromNamespace",
   "{", "(", "if", "<-", "<<-", "=", "!", "&&", "||", "&", "|", "==", "!=", "<", ">", "<=", ">=",
   "%in%", "$", "[", "[["
 )
@@ -31,11 +31,10 @@ constructors <- c(
   ":", "-", "+", "*", "/", "("
 )
 
-# Calls that fetch an input, find a place for the output, or tidy up.
-housekeeping <- c(
-  "data", "file.path", "R.home", "tempfile", "tempdir", "dir.create", "getwd", "setwd", "unlink",
-  "file.remove", "Sys.setenv", "Sys.unsetenv", "Sys.setlocale", "RNGkind", "RNGversion", "par",
-  "dev.new", "dev.off", "attach", "detach", "rm"
+# Calls that just run their first argument.
+wrappers <- c(
+  "(", "withAutoprint", "force", "local", "try", "invisible", "system.time", "tryCatch",
+  "withCallingHandlers", "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"
 )
 
 parse_or_null <- function(code) {
@@ -62,28 +61,12 @@ parts_of <- function(call) {
 
 is_inert <- function(code) {
   if (!is.call(code) || is_call_of(code, "function")) return(TRUE)
-  if (is_chunk_setting(code)) return(TRUE)
   if (is_call_of(code, "print")) return(all(vapply(parts_of(code), is.character, NA)))
   is_call_of(code, inert) && all(vapply(parts_of(code), is_inert, NA))
 }
 
-# Whether code only prepares for work, or tidies up after it. What a help topic documents, its
-# `subjects`, is always its work: data() is all that there is to do with a data set.
-is_set_up <- function(code, is_printed, subjects = NULL) {
-  if (is_printed && is_call_of(code, subjects)) return(FALSE)
-  if (is_chunk_setting(code)) return(!any(all.names(code[[1L]]) %in% subjects))
-  if (is_inert(code)) return(TRUE)
-  calls <- c(housekeeping, "options", "invisible", if (!is_printed) constructors)
-  is_call_of(code, calls) && !any(c(all.names(code), strings_in(code)) %in% subjects) &&
-    all(vapply(parts_of(code), is_set_up, NA, is_printed = FALSE))
-}
-
 is_function_definition <- function(code) {
   is_call_of(code, c("<-", "=")) && is_call_of(code[[3L]], "function")
-}
-
-is_chunk_setting <- function(code) {
-  is.call(code) && any(c("opts_chunk", "opts_knit") %in% all.names(code[[1L]]))
 }
 
 is_definition <- function(statement) {
@@ -91,6 +74,16 @@ is_definition <- function(statement) {
     is_inert(code) || is_call_of(code, constructors) && all(vapply(parts_of(code), is_data, NA))
   }
   if (is_call_of(statement, c("<-", "="))) is_data(statement[[3L]]) else is_inert(statement)
+}
+
+is_wrapper <- function(code) is_call_of(code, wrappers) && length(parts_of(code)) > 0L
+
+# The statements in a block, in its branches and behind wrappers.
+plain_statements <- function(code) {
+  while (is_wrapper(code)) code <- parts_of(code)[[1L]]
+  if (!is_call_of(code, c("{", "if"))) return(list(code))
+  inside <- if (is_call_of(code, "if")) as.list(code)[-(1:2)] else parts_of(code)
+  unlist(lapply(inside, plain_statements), recursive = FALSE)
 }
 
 # Whether one of the statements attaches the package, whatever the others do.

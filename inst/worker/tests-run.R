@@ -74,6 +74,10 @@ serve_files <- function(files, run_file) {
 
 run_driven_file <- function(file, run_file) {
   start_cases()
+  # What the driver and the helpers have used and set is not the first file's doing.
+  take_counts()
+  the$unit$parts <- the$unit$asking <- NULL
+  if (the$unit$source$serves) the$unit$state_before <- process_state()
   own_work(writeLines(paste(">", readLines(file.path(suite_folder(), file))), useBytes = TRUE))
   described <- NULL
   describe <- function(error) described <<- describe_top_level_error(error)

@@ -62,6 +62,7 @@ case_reporter <- function() {
 open_test <- function(name) {
   unit <- the$unit
   if (is.null(unit)) return()
+  credit(unit$open_case, end_part())
   case <- new_case(name, line_of_test())
   case$started <- proc.time()[[3L]]
   case$parent <- unit$open_case
@@ -73,6 +74,7 @@ open_test <- function(name) {
 close_test <- function() {
   case <- the$unit$open_case
   if (is.null(case)) return()
+  credit(case, end_part())
   case$elapsed <- round(proc.time()[[3L]] - case$started, 3L)
   case$only_groups <- isTRUE(case$has_children) && case$passed + length(case$problems) == 0L
   the$unit$open_case <- case$parent

@@ -23,10 +23,29 @@ watch_tinytest <- function() {
   new_output <- get("output", asNamespace("tinytest"))
   replace_binding("output", asNamespace("tinytest"), function() {
     output <- new_output()
-    if (is.null(the$tinytest_output)) the$tinytest_output <- output
+    if (is.null(the$tinytest_output)) the$tinytest_output <- watch_lines(output)
     output
   })
 }
+
+# tinytest notes there the first line of each expression, just before it runs that.
+watch_lines <- function(output) {
+  line <- output$fst
+  output$parts <- new.env()
+  output$end_line <- function() {
+    part <- end_part()
+    output$parts[[as.character(line)]] <- c(parts_at(output, line), part)
+  }
+  rm("fst", envir = output)
+  makeActiveBinding("fst", env = output, function(value) {
+    if (missing(value)) return(line)
+    output$end_line()
+    line <<- value
+  })
+  output
+}
+
+parts_at <- function(output, line) output$parts[[as.character(line)]]
 
 # tinytest collects a result only in its own files, and only if the call has no `tinytest::`.
 # Any other is just a value that may get printed.
@@ -56,10 +75,10 @@ keep_result <- function(result, output) {
 
 is_kept_for_a_look <- function(expression) is_call_of(expression, c("<-", "="))
 
-add_loose_results <- function(unit, expression) {
+add_loose_results <- function(unit, expression, part) {
   results <- lapply(unit$loose_results, `attr<-`, "call", expression)
   unit$loose_results <- NULL
-  if (length(results) && !is_kept_for_a_look(expression)) add_tinytest_results(results)
+  if (length(results) && !is_kept_for_a_look(expression)) add_tinytest_results(results, part)
 }
 
 run_tinytest_suite <- function(folder, pattern, ..., verbose = NULL) {
@@ -85,16 +104,18 @@ run_tinytest_file <- function(file, ...) {
 # The expectations of one top-level expression make one case.
 add_tinytest_output <- function(output) {
   if (is.null(output)) return()
+  output$end_line()
   results <- Filter(Negate(is.na), c(output$gimme(), output$uncollected))
   for (group in split(results, vapply(results, function(one) as.integer(attr(one, "fst")), 0L))) {
-    add_tinytest_results(group)
+    add_tinytest_results(group, parts_at(output, attr(group[[1L]], "fst")))
   }
   if (output$exit) add_problem(new_case("exit_file()", output$fst), "skip", output$exit_msg())
 }
 
-add_tinytest_results <- function(results) {
+add_tinytest_results <- function(results, parts) {
   name <- paste(trimws(deparse(attr(results[[1L]], "call"), 200L, nlines = 2L)), collapse = " ")
   case <- new_case(unmarked(name), attr(results[[1L]], "fst"))
+  credit(case, parts)
   for (result in results) {
     notes <- c(attr(result, "diff"), attr(result, "info"))
     if (isFALSE(result)) {

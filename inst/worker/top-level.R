@@ -34,8 +34,10 @@ on_top_level_error <- function() {
   if (!is.null(findRestart("abort")$exit)) return(eval(unit$own_error_option, globalenv()))
   if (!is.null(unit$own_error_option) || catches_script_errors()) return(leave_error_to_unit(unit))
   options(error = NULL, echo = FALSE)
+  if (is.null(unit$error)) unit$error <- unit$chunk_error
   if (is.null(unit$error)) unit$error <- describe_top_level_error(unit$signalled)
-  if (skip_rest_of_unit()) options(error = as.call(list(on_top_level_error)))
+  unit$has_marks <- FALSE
+  if (rewrite_rest_of_unit(function(lines) NULL)) options(error = as.call(list(on_top_level_error)))
 }
 
 catches_script_errors <- function() {
@@ -52,21 +54,29 @@ leave_error_to_unit <- function(unit) {
   eval(option, globalenv())
 }
 
-# stdin() is the script. If the unit has read all of it, R has to halt.
-skip_rest_of_unit <- function() {
+# stdin() is the script, so this reads on to the unit's end and adds what is to run in its place.
+# Returns FALSE if the unit has read all of the script. R then has to halt.
+rewrite_rest_of_unit <- function(rewrite) {
+  settings <- options(echo = FALSE)
+  on.exit(options(settings))
+  lines <- character()
   repeat {
     line <- readLines(stdin(), n = 1L, warn = FALSE)
     if (!length(line)) return(FALSE)
     if (identical(line, next_call)) break
+    lines[[length(lines) + 1L]] <- line
   }
-  write_lines(next_call, "script.R")
+  write_lines(c(rewrite(lines), next_call), "script.R")
   TRUE
 }
 
 after_expression <- function(expression, ...) {
   unit <- the$unit
   if (is.null(unit) || identical(expression, quote(.valpack_next()))) return(TRUE)
-  add_loose_results(unit, expression)
+  part <- end_part()
+  if ((unit$expressions_done + 1L) %in% unit$source$flag_statements) note_as_asking(part)
+  add_loose_results(unit, expression, part)
+  restore_marks(unit)
   if (goes_on_after_errors()) unit$outlives_errors <- TRUE
   if (!is.null(unit$signalled)) options(error = unit$own_error_option)
   unit$expressions_done <- unit$expressions_done + 1L

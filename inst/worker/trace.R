@@ -10,27 +10,18 @@ trace_kind <- function(kind) {
 
 start_tracing <- function(batch) {
   if (is.null(batch$tracing)) return()
-  # The code that the package itself traces with, and the engine's library, without its namespace.
-  kit <- unserialize(get("packed_tracer"))
-  engine <- dyn.load(batch$tracing$library)
-  for (routine in getDLLRegisteredRoutines(engine)$.Call) assign(routine$name, routine, kit)
-  trace <- the$trace <- list2env(c(batch$tracing, kit = kit))
-  rewrite <- trace_kind(trace$kind)$start(trace)
+  # The code that the package itself traces with, without its namespace.
+  trace <- the$trace <- list2env(c(batch$tracing, kit = unserialize(get("packed_tracer"))))
+  trace_kind(trace$kind)$start(trace)
+}
 
-  instrument <- function(...) {
-    namespace <- asNamespace(batch$package)
-    # It keeps the originals alive: compiled code, such as rlang's, may hold them unprotected.
-    walk <- kit$new_walk(rewrite)
-    trace$walks <- c(trace$walks, list(walk))
-    kit$replace_in_package(namespace, walk)
-    if (isTRUE(trace$has_started)) return()
-    trace$has_started <- TRUE
-    file <- file.path(trace$folder, paste0("sites-", batch$package))
-    sites <- trace$open(namespace)
-    if (!file.exists(file)) kit$save_trace(sites, file)
-  }
-  setHook(packageEvent(batch$package, "onLoad"), function(...) own_work(instrument()))
-  if (isNamespaceLoaded(batch$package) && batch$package != "base") instrument()
+save_sites <- function(namespace) {
+  trace <- the$trace
+  if (isTRUE(trace$has_started)) return()
+  trace$has_started <- TRUE
+  file <- file.path(trace$folder, paste0("sites-", the$batch$package))
+  sites <- trace$open(namespace)
+  if (!file.exists(file)) trace$kit$save_trace(sites, file)
 }
 
 # What is there to trace is only seen in a process that loads the package.
@@ -39,15 +30,18 @@ with_a_load <- function(units) {
   if (any(has_code)) units else c(units, list(script_unit("(attach)", "invisible()")))
 }
 
-save_attempts_trace <- function() {
+save_attempts_trace <- function(uses) {
   trace <- the$trace
   if (!isTRUE(trace$has_started) || is.null(the$attempt)) return()
-  seen <- c(the$batch[c("package", "type")], the$attempt, trace_kind(trace$kind)$take(trace))
+  counts <- trace_kind(trace$kind)$take(trace, uses)
+  seen <- c(the$batch[c("package", "type")], the$attempt, counts)
   trace$kit$save_trace(seen, tempfile("attempt-", trace$folder))
 }
 
 start_lines <- function(trace) {
   kit <- trace$kit
+  engine <- dyn.load(trace$library)
+  for (routine in getDLLRegisteredRoutines(engine)$.Call) assign(routine$name, routine, kit)
   # covr's name for it, which testthat::skip_on_covr() reads.
   Sys.setenv(R_COVR = "true")
   # RUnit's files then get source references.
@@ -60,7 +54,20 @@ start_lines <- function(trace) {
     trace$places <- names(found)
     found
   }
-  kit$coverage_rewriter(sites, function(srcfile) startsWith(srcfile$filename, trace$source))
+  is_source <- function(srcfile) startsWith(srcfile$filename, trace$source)
+  instrument_on_load(trace, the$batch$package, kit$coverage_rewriter(sites, is_source))
+}
+
+instrument_on_load <- function(trace, package, rewrite) {
+  instrument <- function() {
+    # It keeps the originals alive: compiled code, such as rlang's, may hold them unprotected.
+    walk <- new_walk(rewrite)
+    trace$walks <- c(trace$walks, list(walk))
+    replace_in_package(asNamespace(package), walk)
+    save_sites(asNamespace(package))
+  }
+  setHook(packageEvent(package, "onLoad"), function(...) own_work(instrument()))
+  if (isNamespaceLoaded(package)) instrument()
 }
 
 is_call_in_test_file <- function(call) {
@@ -71,7 +78,7 @@ is_call_in_test_file <- function(call) {
   startsWith(if (startsWith(file, "/")) file else file.path(srcfile$wd, file), the$work)
 }
 
-take_lines <- function(trace) {
+take_lines <- function(trace, uses) {
   seen <- trace$kit$take_trace(trace$tracer)
   was_hit <- seen$counts > 0
   seen$places <- trace$places[was_hit]

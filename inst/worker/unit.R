@@ -6,7 +6,11 @@ begin_unit <- function(unit) {
     true_guards = integer(), false_guards = integer(),
     not_found = character(), just_not_found = character(), earlier_error_text = geterrmessage()
   ))
-  drop_stray_entries()
+  if (!is.null(unit$group)) the$unit$state_before <- process_state()
+  add_unwatched_guards(unit$private$foregone_guards)
+  watch_routines(unit$private$code)
+  # Attaching the package, and the worker's own use of it between units, reach nothing.
+  take_counts()
   for (guard in unit$guards) watch_guard(guard$id)
   send("started")
 }
@@ -15,11 +19,13 @@ begin_unit <- function(unit) {
 run_at_top_level <- function(unit) {
   write_lines(c(unit$private$code, "", next_call), "script.R")
   begin_unit(unit)
+  the$unit$has_marks <- length(unit$guards) > 0L
   options(echo = TRUE)
 }
 
 end_unit <- function() {
   if (is.null(the$unit)) return()
+  end_last_part()
   note_unseen_error(the$unit)
   handler_left_on <- goes_on_after_errors()
   options(echo = FALSE, error = NULL)
@@ -27,12 +33,19 @@ end_unit <- function() {
   for (diversion in seq_len(sink.number())) sink()
   sink(type = "message")
   if (!isTRUE(the$unit$source$is_compared)) print_cases(the$unit$cases)
-  report_unit("ended", handler_left_on = handler_left_on, package_attached = is_package_attached())
+  report_unit(
+    "ended",
+    handler_left_on = handler_left_on, package_attached = is_package_attached(),
+    has_leftovers = has_left_something(the$unit$state_before)
+  )
 }
+
+end_last_part <- function() if (is.null(the$unit$stretch)) end_part() else begin_stretch(NULL)
 
 report_exit <- function(state) {
   unit <- the$unit
   if (is.null(unit) || is_forked()) return()
+  end_last_part()
   is_last <- identical(unit$expressions_done + 1L, unit$source$expressions)
   final_quit <- is_last && unit$source$ends_in_quit
   report_unit(
@@ -47,34 +60,25 @@ report_exit <- function(state) {
 report_unit <- function(event, ...) {
   unit <- the$unit
   on.exit(the$unit <- NULL)
-  save_attempts_trace()
-  send_account(event, unit, used = newly_used(), ...)
+  uses <- if (is_watching()) uses_of(unit)
+  save_attempts_trace(uses)
+  send_account(event, unit, used = newly_used(), reach = reach_to_report(uses), ...)
 }
 
 # The engine refuses an account that lacks a field, so all are named here.
-send_account <- function(event, unit, used = NULL, handler_left_on = FALSE,
-                         package_attached = FALSE, final_quit = FALSE, last_error = NULL,
-                         difference = NULL) {
+send_account <- function(event, unit, used = NULL, reach = NULL, handler_left_on = FALSE,
+                         package_attached = FALSE, has_leftovers = FALSE, final_quit = FALSE,
+                         last_error = NULL, difference = NULL) {
   send(
     event,
     error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,
-    cases = cases_to_report(unit$cases), used = as.list(used),
+    cases = cases_to_report(unit$cases), used = as.list(used), reach = reach,
+    chunks = unit$chunks, unwatched_guards = as.list(unit$unwatched_guards),
     true_guards = as.list(unit$true_guards), false_guards = as.list(unit$false_guards),
     not_found = as.list(unit$not_found), just_not_found = as.list(unit$just_not_found),
     not_found_at_load = as.list(the$not_found_at_load),
     handler_left_on = handler_left_on, package_attached = package_attached,
-    final_quit = final_quit, last_error = last_error, difference = difference
+    has_leftovers = has_leftovers, final_quit = final_quit,
+    last_error = last_error, difference = difference
   )
-}
-
-# `if (.valpack_if_1 <<- condition)` shows us the value without adding a call frame.
-watch_guard <- function(id) {
-  name <- paste0(guard_prefix, id)
-  note <- function(value) {
-    if (missing(value) || is.null(the$unit)) return(NULL)
-    is_true <- tryCatch(if (value) TRUE else FALSE, condition = function(invalid) FALSE)
-    seen <- if (is_true) "true_guards" else "false_guards"
-    the$unit[[seen]] <- union(the$unit[[seen]], id)
-  }
-  if (!exists(name, .AutoloadEnv, inherits = FALSE)) makeActiveBinding(name, note, .AutoloadEnv)
 }

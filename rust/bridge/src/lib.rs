@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use extendr_api::prelude::*;
-use valpack_core::{Error, Tables, assess, read_record};
+use valpack_core::{Error, Kind, Reached, Tables, assess, read_record};
 
 use convert::{columns, from_r, tibble, to_json, to_r};
 
@@ -43,6 +43,8 @@ fn rs_read_record(dir: Robj) -> List {
             cases = tibble(&tables.cases)?,
             suites = tibble(&tables.suites)?,
             packages = tibble(&tables.packages)?,
+            exports = tibble(&tables.exports)?,
+            reached = reached(&Reached::of(&record))?,
             assessment = to_json(&assess(&record, &tables)?)?,
             request = to_r(&record.request)?,
             started = record.started,
@@ -53,6 +55,20 @@ fn rs_read_record(dir: Robj) -> List {
         )
         .into())
     })
+}
+
+/// R counts from 1.
+fn reached(table: &Reached) -> Outcome<List> {
+    let place = |at: &usize| Rint::from(*at as i32 + 1);
+    Ok(list!(
+        names = to_r(&table.names)?,
+        name = Integers::from_values(table.name.iter().map(place)),
+        detail = Integers::from_values(table.detail.iter().map(place)),
+        case = Integers::from_values(
+            table.case.iter().map(|at| at.as_ref().map_or(Rint::na(), place))
+        ),
+        direct = Logicals::from_values(table.direct.iter().copied())
+    ))
 }
 
 #[extendr]
@@ -74,13 +90,24 @@ fn rs_remove_run(dir: Robj) -> List {
 }
 
 #[extendr]
-fn rs_unpack_tests(tarball: Robj, into: Robj) -> List {
-    answer(|| to_r(&valpack_core::unpack_tests(&path(&tarball)?, &path(&into)?)?))
+fn rs_source_parts(types: Robj) -> List {
+    answer(|| to_r(&parts_for(&types)?))
+}
+
+fn parts_for(types: &Robj) -> Outcome<&'static [&'static str]> {
+    from_r::<Vec<Kind>>(types).map(|kinds| valpack_core::source_parts(&kinds))
 }
 
 #[extendr]
-fn rs_source_digest(source: Robj) -> List {
-    answer(|| to_r(&valpack_core::source_digest(&path(&source)?)?))
+fn rs_unpack_source(tarball: Robj, types: Robj, into: Robj) -> List {
+    answer(|| {
+        to_r(&valpack_core::unpack_source(&path(&tarball)?, parts_for(&types)?, &path(&into)?)?)
+    })
+}
+
+#[extendr]
+fn rs_source_digest(source: Robj, types: Robj) -> List {
+    answer(|| to_r(&valpack_core::source_digest(&path(&source)?, parts_for(&types)?)?))
 }
 
 #[extendr]
@@ -139,7 +166,8 @@ extendr_module! {
     fn rs_read_log;
     fn rs_inspect_runs;
     fn rs_remove_run;
-    fn rs_unpack_tests;
+    fn rs_source_parts;
+    fn rs_unpack_source;
     fn rs_source_digest;
     fn rs_folders_digest;
     fn rs_refuse_if_taken;

@@ -17,7 +17,7 @@ pub type File = (&'static str, Vec<u8>);
 pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
     let results = Table::of(&tables.details)?;
     let cases = Table::of(&tables.cases)?;
-    Ok(vec![
+    let mut files = vec![
         ("results.csv", results.csv()?),
         ("results.json", json(&results.rows)?),
         ("cases.csv", cases.csv()?),
@@ -25,7 +25,12 @@ pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
         ("packages.csv", Table::of(&tables.packages)?.csv()?),
         ("junit.xml", super::report::junit(tables)?.into_bytes()),
         ("session.json", json(&session(record))?),
-    ])
+    ];
+    // A run of format 1 has none.
+    if !tables.exports.is_empty() {
+        files.push(("exports.csv", Table::of(&tables.exports)?.csv()?));
+    }
+    Ok(files)
 }
 
 pub fn json(value: &impl Serialize) -> Result<Vec<u8>> {

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::exports;
 use super::{TraceTables, internal};
 use crate::error::Result;
-use crate::model::{CaseRow, Counts, Detail, Record, Status, Tables};
+use crate::model::{CaseRow, Counts, Detail, ExportsOfPackage, Record, Status, Tables};
 use crate::qualify::{BAD, Conclusion, Deviation, LogEntry, plain};
 
 pub const REPORT: &str = "report.html";
@@ -75,6 +75,7 @@ pub fn page(
         bars => Serde(bars(&tables.details)),
         failures => Serde(failures(record, &tables.details, conclusion)),
         expectations => Serde(expectations(&tables.cases)),
+        exports => Serde(ExportsOfPackage::all(&tables.exports)),
         trace => Serde(trace.map(TraceTables::for_report)),
         packages => Serde(&tables.packages),
         suites => Serde(&tables.suites),

@@ -7,21 +7,11 @@ use regex::Regex;
 use super::among;
 use crate::model::{Account, Reason, SeenError, Verdict};
 
-pub fn of_error(
-    error: &SeenError,
-    requires: &[String],
-    absent: &[String],
-    account: &Account,
-) -> Verdict {
+pub fn of_error(error: &SeenError, absent: &[String], account: &Account) -> Verdict {
     let text = error_text(error);
     let looked_up = [&account.just_not_found[..], &account.not_found_at_load].concat();
-    // After a `require()` that failed, the package's functions are not found.
-    let required =
-        account.not_found.iter().filter(|name| error.unbound_name && requires.contains(name));
-    let lacking = lacking(error, &looked_up, absent)
-        .or_else(|| among(&Vec::from_iter(required.cloned()), absent));
     let is_a = |class: &str| error.classes.iter().any(|one| one == class);
-    match lacking {
+    match lacking(error, &looked_up, absent) {
         Some(packages) => missing(&packages, &text),
         None if error.missing_input.is_some() => {
             let input = error.missing_input.as_deref().unwrap_or_default();

@@ -2,15 +2,15 @@
 
 mod cases;
 mod cause;
-mod guards;
 mod hindrance;
+mod ran_to_end;
 #[cfg(test)]
 mod tests;
 
 use nix::sys::signal::Signal;
 
-use self::guards::reached_end;
 pub use self::hindrance::Hindrance;
+use self::ran_to_end::reached_end;
 use crate::model::{Case, Code, Content, Ending, Observation, Reason, Status, Verdict};
 
 /// The verdict of one attempt at a unit, and those of the tests in it. `absent` holds the absent
@@ -38,10 +38,10 @@ fn of_code(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
     let unexcused = account.handled_error.as_ref().filter(|_| !is_excused);
     match (&seen.ending, account.error.as_ref().or(unexcused).or(halted_on)) {
         (Ending::Reported | Ending::Exited(_), Some(error)) => {
-            cause::of_error(error, &code.requires, absent, account)
+            cause::of_error(error, absent, account)
         }
-        (Ending::Reported, None) => reached_end(code, absent, account),
-        (Ending::Exited(0), None) if account.final_quit => reached_end(code, absent, account),
+        (Ending::Reported, None) => reached_end(code, absent, seen),
+        (Ending::Exited(0), None) if account.final_quit => reached_end(code, absent, seen),
         (Ending::Exited(0), None) => match among(&account.just_not_found, absent) {
             Some(packages) => cause::missing(&packages, "The code ended R."),
             None => cut_short(&seen.ending),
@@ -51,11 +51,9 @@ fn of_code(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
 }
 
 fn without_framework(code: &Code, own: Verdict) -> Verdict {
-    match own.status() {
-        Status::Pass if code.driven => {
-            Verdict::new(Reason::Guard, "The driver leaves this file out.")
-        }
-        Status::Pass if code.only_defines => Verdict::new(
+    match own.status() == Status::Pass || own.reason == Reason::PackageUnused {
+        true if code.driven => Verdict::new(Reason::Guard, "The driver leaves this file out."),
+        true if code.only_defines => Verdict::new(
             Reason::NoAssertions,
             "The code only defines things, and nothing ran them.",
         ),
@@ -69,14 +67,15 @@ fn with_framework(code: &Code, own: Verdict, of_tests: Verdict) -> Verdict {
         Verdict::new(reason, format!("{}\n{}", of_tests.message, own.message))
             .for_lack_of(of_tests.absent.iter().chain(&own.absent))
     };
-    let besides = || (own.reason != Reason::Completed).then(|| Box::new(own.clone()));
+    let has_nothing_to_add = matches!(own.reason, Reason::Completed | Reason::PackageUnused);
+    let besides = || (!has_nothing_to_add).then(|| Box::new(own.clone()));
     match (of_tests.status(), own.status()) {
         (Status::Fail, Status::Fail) if own.reason != Reason::Crash => {
             Verdict { besides: besides(), ..both(of_tests.reason) }
         }
         (Status::Fail, _) => Verdict { besides: besides(), ..of_tests },
         (_, Status::Fail | Status::Harness) => own,
-        (_, _) if own.reason == Reason::Completed => of_tests,
+        (_, _) if has_nothing_to_add => of_tests,
         // The guards of a driver that ran the file say nothing of the file.
         (_, _) if code.driven && own.reason != Reason::MissingSuggests => of_tests,
         (Status::Pass, _) => both(Reason::Partial),

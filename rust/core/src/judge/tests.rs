@@ -1,20 +1,26 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::{Account, Branch, Guard, Problem, ProblemKind, SeenCase, SeenError};
+use crate::model::{
+    Account, Chunks, Guard, Hit, Problem, ProblemKind, SeenCase, SeenError, SeenReach,
+};
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| item.to_string()).collect()
 }
 
 fn plain_code() -> Code {
-    Code { works: true, ..Code::default() }
+    Code { has_unguarded_code: true, ..Code::default() }
 }
 
 fn guarded_code(works_outside: bool) -> Code {
-    let when_true = Branch { works: true, missed: true };
-    let guard = Guard { id: 1, condition: "interactive()".into(), when_true, ..Guard::default() };
-    Code { works: works_outside, guards: vec![guard], ..Code::default() }
+    let guard = Guard {
+        id: 1,
+        condition: "interactive()".into(),
+        misses_when_false: true,
+        ..Guard::default()
+    };
+    Code { has_unguarded_code: works_outside, guards: vec![guard], ..Code::default() }
 }
 
 fn failing(message: &str) -> Account {
@@ -24,7 +30,12 @@ fn failing(message: &str) -> Account {
 
 /// The package suggests DBI, which is absent.
 fn judge(code: &Code, ending: Ending, account: Account) -> Verdict {
-    attempt(code, &strings(&["DBI"]), &Observation { started: true, ending, account }).0
+    attempt(
+        code,
+        &strings(&["DBI"]),
+        &Observation { started: true, ending, account, file_read: None },
+    )
+    .0
 }
 
 fn reason_of(account: Account) -> Reason {
@@ -65,7 +76,7 @@ fn an_unseen_error_counts_only_if_r_halted() {
 }
 
 #[test]
-fn a_false_guard_is_a_skip_unless_other_code_worked() {
+fn unwatched_a_false_guard_is_a_skip_unless_other_code_worked() {
     let was_false = Account { false_guards: vec![1], ..Account::default() };
     let was_true = Account { true_guards: vec![1], ..Account::default() };
     let lacked = Account { not_found: strings(&["DBI"]), ..was_false.clone() };
@@ -74,6 +85,40 @@ fn a_false_guard_is_a_skip_unless_other_code_worked() {
     assert_eq!(reason(true, was_false), Reason::Partial);
     assert_eq!(reason(false, was_true), Reason::Completed);
     assert_eq!(reason(false, lacked), Reason::MissingSuggests);
+}
+
+/// A watched unit with at most one hit, which may be in a guard's condition.
+fn using(is_asking: Option<bool>) -> Account {
+    let hits = is_asking.map(|is_asking| Hit { name: 0, case: 0, is_direct: true, is_asking });
+    let reach = SeenReach { names: strings(&["f"]), hits: Vec::from_iter(hits) };
+    Account { reach: Some(reach), ..Account::default() }
+}
+
+#[test]
+fn a_watched_unit_passes_only_if_it_used_its_package() {
+    let (unused, used, asked) = (using(None), using(Some(false)), using(Some(true)));
+    let guard = |account: &Account| Account { false_guards: vec![1], ..account.clone() };
+    let chunks = |ran, withheld| Account { chunks: Some(Chunks { ran, withheld }), ..using(None) };
+    for (account, reason) in [
+        (unused.clone(), Reason::PackageUnused),
+        (used.clone(), Reason::Completed),
+        (Account { true_guards: vec![1], ..asked.clone() }, Reason::Completed),
+        (guard(&unused), Reason::Guard),
+        (guard(&asked), Reason::Guard),
+        (guard(&used), Reason::Partial),
+        (Account { not_found: strings(&["DBI"]), ..unused.clone() }, Reason::MissingSuggests),
+        (Account { reach: unused.reach.clone(), ..tests_with(1, &[]) }, Reason::Completed),
+        (Account { reach: unused.reach.clone(), ..tests_with(0, &[]) }, Reason::NoAssertions),
+        (chunks(1, 0), Reason::PackageUnused),
+        (chunks(1, 1), Reason::Dontrun),
+        (chunks(0, 0), Reason::NoCode),
+    ] {
+        let verdict = judge(&guarded_code(true), Ending::Reported, account.clone());
+        assert_eq!(verdict.reason, reason, "{account:?}");
+    }
+    let file_read = Some("extdata/a.csv".into());
+    let seen = Observation { started: true, ending: Ending::Reported, account: unused, file_read };
+    assert_eq!(attempt(&plain_code(), &[], &seen).0.reason, Reason::Completed);
 }
 
 #[test]
@@ -108,7 +153,13 @@ fn network_errors_are_grouped_apart() {
 #[test]
 fn a_failed_attach_is_the_packages_fault_only_if_it_was_not_cut_off() {
     let reason = |started, ending| {
-        failed_attach(&Observation { started, ending, account: Account::default() }).reason
+        failed_attach(&Observation {
+            started,
+            ending,
+            account: Account::default(),
+            file_read: None,
+        })
+        .reason
     };
     assert_eq!(reason(true, Ending::Signalled(Signal::SIGSEGV as i32)), Reason::LoadError);
     assert_eq!(reason(true, Ending::Exited(0)), Reason::LoadError);
@@ -167,8 +218,8 @@ fn any_observation() -> impl Strategy<Value = Observation> {
         Just(Ending::Trouble("a bug".into())),
     ];
     let error = proptest::option::of("(DBI )?[a-z ]{0,12}");
-    (ending, error, any::<[bool; 5]>()).prop_map(|(ending, error, flags)| {
-        let [started, final_quit, was_true, was_false, lacked] = flags;
+    (ending, error, any::<[bool; 7]>()).prop_map(|(ending, error, flags)| {
+        let [started, final_quit, was_true, was_false, lacked, has_hit, is_asking] = flags;
         let not_found = strings(if lacked { &["DBI"] } else { &[] });
         let account = Account {
             error: error.and_then(|message| failing(&message).error),
@@ -177,9 +228,9 @@ fn any_observation() -> impl Strategy<Value = Observation> {
             just_not_found: not_found.clone(),
             not_found,
             final_quit,
-            ..Account::default()
+            ..using(has_hit.then_some(is_asking))
         };
-        Observation { started, ending, account }
+        Observation { started, ending, account, file_read: None }
     })
 }
 
@@ -188,12 +239,12 @@ proptest! {
 
     #[test]
     fn a_pass_needs_evidence_that_work_ran_to_its_end(seen in any_observation(), works: bool) {
-        let Observation { started, ending, account } = &seen;
+        let Observation { started, ending, account, .. } = &seen;
         if attempt(&guarded_code(works), &strings(&["DBI"]), &seen).0.status() == Status::Pass {
             prop_assert!(*started && account.error.is_none());
             let quit_at_end = *ending == Ending::Exited(0) && account.final_quit;
             prop_assert!(*ending == Ending::Reported || quit_at_end);
-            prop_assert!(works || !account.true_guards.is_empty());
+            prop_assert!(account.reach.as_ref().is_some_and(|reach| !reach.hits.is_empty()));
         }
     }
 
@@ -224,7 +275,8 @@ fn a_bad_exit_ends_a_pass_and_hides_behind_no_failure() {
         (Assertion, Ending::Exited(10), Assertion, None),
         (Assertion, Ending::Signalled(11), Assertion, Some(Crash)),
     ] {
-        let exit = Observation { started: true, ending, account: Default::default() };
+        let exit =
+            Observation { started: true, ending, account: Default::default(), file_read: None };
         let verdict = with_exit(Verdict::new(before, ""), &exit);
         assert_eq!((verdict.reason, verdict.besides.map(|it| it.reason)), (after, besides));
     }

@@ -1,4 +1,4 @@
-//! Takes the tests out of a source tarball.
+//! Takes the tests, or what vignettes need, out of a source tarball.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -10,16 +10,37 @@ use walkdir::WalkDir;
 use super::compression::decompress;
 use crate::digest;
 use crate::error::{AtPath, Error, Result};
+use crate::model::Kind;
 
-/// Where a source package keeps its tests, and where an installed one does.
-pub const SOURCE_FOLDERS: [&str; 2] = ["tests", "inst/tinytest"];
+/// Where an installed package keeps its tests.
 pub const INSTALLED_FOLDERS: [&str; 2] = ["tests", "tinytest"];
 
 const MOST_BYTES: u64 = 8 << 30;
 const MOST_ENTRIES: usize = 500_000;
 
-/// Unpacks DESCRIPTION and the tests into `into`, below the archive's own top folder.
-pub fn unpack_tests(tarball: &Path, into: &Path) -> Result<()> {
+/// The files and folders of a source package that these kinds of evidence need.
+pub fn source_parts(kinds: &[Kind]) -> &'static [&'static str] {
+    if kinds.contains(&Kind::Vignettes) {
+        &[
+            "DESCRIPTION",
+            "NAMESPACE",
+            "NEWS.md",
+            "R",
+            "README.md",
+            "data",
+            "demo",
+            "inst",
+            "man",
+            "tests",
+            "vignettes",
+        ]
+    } else {
+        &["tests", "inst/tinytest"]
+    }
+}
+
+/// Unpacks DESCRIPTION and the `parts` into `into`, below the archive's own top folder.
+pub fn unpack_source(tarball: &Path, parts: &[&str], into: &Path) -> Result<()> {
     let open = || File::open(tarball).reading(tarball);
     let blame = |error: io::Error| match error.kind() {
         io::ErrorKind::StorageFull => Error::Write { path: into.into(), source: error },
@@ -27,27 +48,28 @@ pub fn unpack_tests(tarball: &Path, into: &Path) -> Result<()> {
     };
     fs::create_dir_all(into).writing(into)?;
     let links =
-        unpack(open()?, into, |path, is_link| is_wanted(path) && !is_link).map_err(blame)?;
+        unpack(open()?, parts, into, |is_wanted, is_link| is_wanted && !is_link).map_err(blame)?;
     if links.is_empty() {
         return Ok(());
     }
     // A link may lead to any part of the package, and from there to others.
-    unpack(open()?, into, |_, _| true).map_err(blame)?;
+    unpack(open()?, parts, into, |_, _| true).map_err(blame)?;
     links.iter().try_for_each(|link| check_all_behind(link, into)).map_err(blame)
 }
 
-/// The digest of a tarball, or of the tests in a source folder.
-pub fn source_digest(source: &Path) -> Result<String> {
-    if source.is_dir() {
-        Ok(digest::of_folders(source, &SOURCE_FOLDERS))
-    } else {
-        digest::of_file(source)
-    }
+/// The digest of a tarball, or of those parts of a source folder.
+pub fn source_digest(source: &Path, parts: &[&str]) -> Result<String> {
+    if source.is_dir() { Ok(digest::of_folders(source, parts)) } else { digest::of_file(source) }
 }
 
-/// Unpacks the entries that `takes` accepts, by their path and by whether they are links. Returns
-/// the links among the tests.
-fn unpack(file: File, into: &Path, takes: fn(&Path, bool) -> bool) -> io::Result<Vec<PathBuf>> {
+/// Unpacks the entries that `takes` accepts, by whether they are among the `parts` and whether they
+/// are links. Returns the links among the `parts`.
+fn unpack(
+    file: File,
+    parts: &[&str],
+    into: &Path,
+    takes: fn(bool, bool) -> bool,
+) -> io::Result<Vec<PathBuf>> {
     let mut archive = tar::Archive::new(decompress(file)?);
     let (mut bytes, mut links) = (0_u64, Vec::new());
     for (count, entry) in archive.entries()?.enumerate() {
@@ -61,7 +83,7 @@ fn unpack(file: File, into: &Path, takes: fn(&Path, bool) -> bool) -> io::Result
             return Err(leaves_its_folder(&path));
         }
         let is_link = kind.is_symlink() || kind.is_hard_link();
-        if is_link && is_wanted(&path) {
+        if is_link && is_among(&path, parts) {
             // A symbolic link starts from its own folder, and a hard link from the archive's root.
             let from = path.parent().filter(|_| kind.is_symlink()).unwrap_or(Path::new(""));
             if !stays_inside(&from.join(entry.link_name()?.unwrap_or_default())) {
@@ -69,7 +91,7 @@ fn unpack(file: File, into: &Path, takes: fn(&Path, bool) -> bool) -> io::Result
             }
             links.push(path.clone());
         }
-        if takes(&path, is_link) && entry.unpack_in(into)? && kind.is_dir() {
+        if takes(is_among(&path, parts), is_link) && entry.unpack_in(into)? && kind.is_dir() {
             // With the archive's own permissions, a folder might be closed to its files.
             fs::set_permissions(into.join(&path), Permissions::from_mode(0o755))?;
         }
@@ -104,11 +126,9 @@ fn stays_inside(path: &Path) -> bool {
     depth.is_some()
 }
 
-fn is_wanted(path: &Path) -> bool {
-    let mut parts = path.components().filter(|&part| part != Component::CurDir);
-    parts.next();
-    let inner: PathBuf = parts.collect();
-    inner == Path::new("DESCRIPTION") || SOURCE_FOLDERS.iter().any(|tests| inner.starts_with(tests))
+fn is_among(path: &Path, parts: &[&str]) -> bool {
+    let inner = PathBuf::from_iter(path.components().filter(|&it| it != Component::CurDir).skip(1));
+    inner == Path::new("DESCRIPTION") || parts.iter().any(|part| inner.starts_with(part))
 }
 
 #[cfg(test)]
@@ -139,7 +159,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let source = tempfile::NamedTempFile::new().unwrap();
         fs::write(&source, bytes).unwrap();
-        let outcome = unpack_tests(source.path(), &dir.path().join("a/b"));
+        let outcome = unpack_source(source.path(), source_parts(&[]), &dir.path().join("a/b"));
         let files = walkdir::WalkDir::new(&dir).sort_by_file_name().into_iter().flatten();
         let files = files.filter(|file| !file.file_type().is_dir());
         let names = files.map(|file| file.path().strip_prefix(&dir).unwrap().display().to_string());

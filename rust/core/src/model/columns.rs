@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Kind, Origin, Reason, Role, Status, UnitId};
+use super::{Evidence, Kind, Origin, Reason, Role, Status, UnitId};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ColumnType {
@@ -35,7 +35,7 @@ macro_rules! cells {
 }
 
 cells! {
-    Text: str, String, Path, Kind, Origin, Reason, Role, Status, UnitId;
+    Text: str, String, Path, Evidence, Kind, Origin, Reason, Role, Status, UnitId;
     Count: u32, usize;
     Number: f64;
     Flag: bool;

@@ -11,14 +11,14 @@ pub enum Command {
     List(BatchId),
     /// Compare the output that this slot has left in the scratch folder with the saved output.
     Compare { batch: BatchId, unit: usize, slot: usize },
-    /// For the template: answer once R has started.
+    /// Answer once R has started. After the report that a package is loaded: go on.
     Ping,
     /// For the template: make a child.
     Fork,
     /// Get ready for the batch's units, which attach the package themselves.
-    Prepare(BatchId),
+    Prepare { batch: BatchId, is_watched: bool },
     /// The same, and attach the package.
-    Attach(BatchId),
+    Attach { batch: BatchId, is_watched: bool },
     /// Run a unit of the batch that the worker is ready for.
     Run { unit: usize, attempt: u32 },
     /// End R, after the rest of a driver if one is running.
@@ -33,8 +33,12 @@ impl Display for Command {
             Self::Compare { batch, unit, slot } => write!(out, "compare {batch} {unit} {slot}"),
             Self::Ping => write!(out, "ping"),
             Self::Fork => write!(out, "fork"),
-            Self::Prepare(batch) => write!(out, "prepare {batch}"),
-            Self::Attach(batch) => write!(out, "attach {batch}"),
+            Self::Prepare { batch, is_watched } => {
+                write!(out, "prepare {batch} {}", u8::from(*is_watched))
+            }
+            Self::Attach { batch, is_watched } => {
+                write!(out, "attach {batch} {}", u8::from(*is_watched))
+            }
             Self::Run { unit, attempt } => write!(out, "run {unit} {attempt}"),
             Self::Exit => write!(out, "exit"),
         }
@@ -52,8 +56,8 @@ mod tests {
             (Compare { batch: 1, unit: 2, slot: 3 }, "compare 1 2 3"),
             (Ping, "ping"),
             (Fork, "fork"),
-            (Prepare(1), "prepare 1"),
-            (Attach(1), "attach 1"),
+            (Prepare { batch: 2, is_watched: false }, "prepare 2 0"),
+            (Attach { batch: 2, is_watched: true }, "attach 2 1"),
             (Run { unit: 1, attempt: 2 }, "run 1 2"),
             (Exit, "exit"),
         ];

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BatchId, Case, Dependency, Expectation, Identity, Input, Origin, Request, UnitId, Verdict,
+    BatchId, Case, Dependency, Expectation, Identity, Input, Origin, Reach, Request, UnitId,
+    Verdict,
 };
 
 pub const JOURNAL: &str = "journal.jsonl";
@@ -90,8 +91,9 @@ impl Entry {
             Self::Row { row: Row { verdict, .. }, .. } | Self::Undelivered { verdict, .. } => {
                 verdict.texts_mut()
             }
-            Self::Attempt(Attempt { verdict, cases, .. }) => {
+            Self::Attempt(Attempt { verdict, cases, reach, .. }) => {
                 let mut texts = verdict.texts_mut();
+                texts.extend(&mut reach.names);
                 for Case { name, verdict, expectation, .. } in cases {
                     texts.extend([name, &mut verdict.message]);
                     if let Some(Expectation { label, description, expected, observed, .. }) =
@@ -137,6 +139,9 @@ pub struct Contents {
     /// The batch is not complete until its drivers have ended, since they can fail there.
     #[serde(default)]
     pub has_driver: bool,
+    /// The package's, if its units were watched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exports: Vec<String>,
 }
 
 /// Where a batch's tests came from.
@@ -155,7 +160,7 @@ pub enum Role {
     InOrder,
     /// Without some of those, after a split or a restart.
     OutOfOrder,
-    /// Once more after a failure, in a new process and folder.
+    /// Once more after a failure, unwatched, in a new process and folder.
     Alone,
     /// Only to set the scene for a later unit. It does not change this unit's row.
     Predecessor,
@@ -178,6 +183,12 @@ pub struct Attempt {
     pub log: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<Case>,
+    /// Only for a pass.
+    #[serde(default, skip_serializing_if = "Reach::is_empty")]
+    pub reach: Reach,
+    /// It left a setting or a file that a later unit could trip over.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_leftovers: bool,
 }
 
 /// A unit's final verdict.

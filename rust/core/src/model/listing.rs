@@ -16,12 +16,14 @@ pub struct Listing {
     pub origin: Option<Origin>,
     /// The number of help topics past `max_topics`.
     pub left_out: u32,
+    /// Empty for a package that cannot be watched.
+    pub exports: Vec<String>,
     /// How many other packages are loaded with this one. The engine fills it in.
     #[serde(skip)]
     pub imports: usize,
 }
 
-/// Where a test suite was taken from.
+/// Where tests, or the files of vignettes, were taken from.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
@@ -77,11 +79,10 @@ pub struct Code {
     pub group: Option<String>,
     /// Bytes of code: a guess at the running time, for ordering only.
     pub size: u64,
-    /// Some statement outside every guard does more than set the scene.
-    pub works: bool,
+    /// Some statement outside every guard does more than set the scene. This counts only where the
+    /// package cannot be watched.
+    pub has_unguarded_code: bool,
     pub guards: Vec<Guard>,
-    /// Packages that a `require()` statement loads without looking at the result.
-    pub requires: Vec<String>,
     /// What holds code that is excluded from checks, such as `\dontrun`.
     #[serde(deserialize_with = "required")]
     pub withheld: Option<String>,
@@ -104,17 +105,9 @@ pub struct Guard {
     pub condition: String,
     /// The packages that the condition asks for by name.
     pub packages: Vec<String>,
-    pub when_true: Branch,
-    pub when_false: Branch,
-}
-
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Branch {
-    /// Taking this branch does work, whatever the guards inside it decide.
-    pub works: bool,
-    /// Not taking it leaves part of the unit unrun.
-    pub missed: bool,
+    /// Whether part of the unit stays unrun when the condition is so.
+    pub misses_when_true: bool,
+    pub misses_when_false: bool,
 }
 
 impl Listing {

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Deserializer};
 
-use super::{Expectation, Listing};
+use super::{Expectation, Listing, SeenReach};
 
 /// One line of JSON from the worker.
 #[derive(Debug, Deserialize)]
@@ -15,6 +15,9 @@ pub enum Report {
     /// The worker is ready, and what happens next is the package's doing.
     #[serde(deserialize_with = "no_fields")]
     Started,
+    /// The package has been loaded or attached. That may have read its files, which is no use of it.
+    #[serde(deserialize_with = "no_fields")]
+    Loaded,
     /// The unit, or the attaching of the package, is over, and the worker lives on.
     Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
@@ -43,6 +46,15 @@ pub struct Account {
     /// Guards whose condition was seen to be true, and those where it was false.
     pub true_guards: Vec<u32>,
     pub false_guards: Vec<u32>,
+    pub unwatched_guards: Vec<UnwatchedGuard>,
+    /// For a vignette whose engine shows them.
+    #[serde(deserialize_with = "required")]
+    pub chunks: Option<Chunks>,
+    /// `None` if the package was not watched.
+    #[serde(deserialize_with = "required")]
+    pub reach: Option<SeenReach>,
+    /// It has changed a setting of its process that stays so for the next unit.
+    pub has_leftovers: bool,
     /// Packages that were looked for and not found: in the unit, and in its latest expression.
     pub not_found: Vec<String>,
     pub just_not_found: Vec<String>,
@@ -75,6 +87,26 @@ impl Account {
         let mut problems = self.cases.iter().flatten().flat_map(|case| &case.problems);
         problems.any(|it| matches!(it.kind, ProblemKind::Failure | ProblemKind::Error))
     }
+}
+
+/// A condition that kept code from running, and had no mark: a chunk's `eval`, or one that is sure
+/// to have this outcome.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UnwatchedGuard {
+    pub condition: String,
+    pub outcome: bool,
+    /// The packages that it asks for by name.
+    pub packages: Vec<String>,
+}
+
+/// Counts of R code in a vignette.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chunks {
+    pub ran: u32,
+    /// With `eval = FALSE` written out.
+    pub withheld: u32,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -141,8 +173,6 @@ pub struct SeenError {
     /// Packages that the condition object gives as missing, or whose absence the `if` around
     /// the `stop()` tested.
     pub lacks: Vec<String>,
-    /// R could not find a function or an object that the unit names.
-    pub unbound_name: bool,
     /// What a vignette needed that is not installed with its code.
     #[serde(deserialize_with = "required")]
     pub missing_input: Option<String>,
@@ -166,6 +196,8 @@ pub struct Observation {
     pub started: bool,
     pub ending: Ending,
     pub account: Account,
+    /// One of the package's own files that the unit read.
+    pub file_read: Option<String>,
 }
 
 /// A field that may be `null`, but not absent.
@@ -194,7 +226,7 @@ mod tests {
     fn reports() -> Vec<Value> {
         let error = json!({
             "message": "m", "call": "f()", "classes": ["error"], "raised_by": "f", "warning": null,
-            "lacks": [], "unbound_name": false, "missing_input": null
+            "lacks": [], "missing_input": null
         });
         let case = json!({
             "name": "n", "line": 1, "elapsed": null, "passed": 0, "not_found": [],
@@ -207,25 +239,28 @@ mod tests {
                 "false_guards": [], "not_found": [], "just_not_found": [], "not_found_at_load": [],
                 "final_quit": false, "last_error": null, "handled_error": null,
                 "handler_left_on": false, "package_attached": true, "used": [], "cases": [case],
-                "difference": null
+                "difference": null, "has_leftovers": false, "chunks": {"ran": 1, "withheld": 0},
+                "unwatched_guards": [{"condition": "a", "outcome": false, "packages": []}],
+                "reach": {"names": ["f"], "hits": [[0, 1, true, false]]}
             })
         };
-        let branch = json!({"works": true, "missed": false});
         let guard = json!({
-            "id": 1, "condition": "a", "packages": [], "when_true": branch, "when_false": branch
+            "id": 1, "condition": "a", "packages": [], "misses_when_true": false,
+            "misses_when_false": true
         });
         let code = json!({
-            "name": "a", "content": "code", "group": null, "size": 1, "works": true,
-            "guards": [guard], "requires": [], "withheld": null, "attaches_itself": false,
+            "name": "a", "content": "code", "group": null, "size": 1, "has_unguarded_code": true,
+            "guards": [guard], "withheld": null, "attaches_itself": false,
             "driven": false, "only_defines": false, "output_file": null
         });
         let units = json!([code, {"name": "b", "content": "empty", "note": "n"}]);
         vec![
             json!({
                 "event": "listed", "units": units, "absent_suggests": [], "origin": null,
-                "left_out": 0
+                "left_out": 0, "exports": []
             }),
             json!({"event": "started"}),
+            json!({"event": "loaded"}),
             account("ended"),
             account("exiting"),
             json!({"event": "pong"}),

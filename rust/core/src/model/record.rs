@@ -138,6 +138,7 @@ impl Record {
             }
             Entry::Changed { package } => drop(self.changed.insert(package)),
             Entry::Attempt(attempt) if !is_log_path(&attempt.log) => return None,
+            Entry::Attempt(attempt) if !attempt.reach.fits(attempt.cases.len()) => return None,
             Entry::Attempt(attempt) => {
                 let attempts = &mut self.batches.get_mut(attempt.batch)?.attempts;
                 attempts.entry(attempt.unit.clone()).or_default().push(attempt);

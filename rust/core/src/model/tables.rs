@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{
-    Attempt, Case, Counts, Dependency, Kind, Origin, Reason, Record, Role, Status, Suite, Time,
-    UnitId, rows,
+    Attempt, Case, Counts, Dependency, ExportRow, Kind, Origin, Reason, Record, Role, Status,
+    Suite, Time, UnitId, rows,
 };
 
 #[derive(Debug, Default)]
@@ -15,6 +15,7 @@ pub struct Tables<'a> {
     pub cases: Vec<CaseRow<'a>>,
     pub suites: Vec<SuiteRow<'a>>,
     pub packages: Vec<PackageRow<'a>>,
+    pub exports: Vec<ExportRow<'a>>,
 }
 
 // These are also the columns of a bundle's files, so a change here is a change of its format.
@@ -102,7 +103,11 @@ rows! {
 
 impl<'a> Tables<'a> {
     pub fn of(record: &'a Record) -> Self {
-        let mut tables = Self { packages: PackageRow::all(record), ..Self::default() };
+        let mut tables = Self {
+            packages: PackageRow::all(record),
+            exports: ExportRow::all(record),
+            ..Self::default()
+        };
         for (id, batch) in record.batches.iter().enumerate() {
             let (package, kind) = record.request.batch(id);
             let name = package.name.as_str();
@@ -136,7 +141,12 @@ impl<'a> Tables<'a> {
             if let Some(Suite { origin, path, sha256 }) =
                 batch.contents.as_ref().and_then(|it| it.suite.as_ref())
             {
-                tables.suites.push(SuiteRow { package: name, origin: *origin, path, sha256 });
+                // Tests and vignettes may come from one source.
+                let row = SuiteRow { package: name, origin: *origin, path, sha256 };
+                let mut own = tables.suites.iter().rev().take_while(|it| it.package == name);
+                if !own.any(|it| it.origin == row.origin) {
+                    tables.suites.push(row);
+                }
             }
             let (Counts { pass, fail, skip, harness }, elapsed) =
                 (counts, (total * 1e3).round() / 1e3);

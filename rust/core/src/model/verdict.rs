@@ -32,6 +32,7 @@ pub enum Reason {
     Guard,
     MissingSuggests,
     NoSuite,
+    PackageUnused,
     NoAssertions,
 
     Timeout,
@@ -52,7 +53,9 @@ impl Reason {
         match self {
             Completed | Partial | OutputDiffers => Status::Pass,
             Error | Assertion | ExitStatus | Crash | Network | LoadError => Status::Fail,
-            NoCode | Dontrun | Guard | MissingSuggests | NoSuite | NoAssertions => Status::Skip,
+            NoCode | Dontrun | Guard | MissingSuggests | NoSuite | PackageUnused | NoAssertions => {
+                Status::Skip
+            }
             Timeout | NotReached | Quit | Killed | Inconsistent | Confined | Interrupted
             | WorkerLost | WorkerRefused | Internal => Status::Harness,
         }

@@ -167,6 +167,10 @@ impl Child {
         self.notices.is_watching.then(|| std::mem::take(&mut self.notices.accesses))
     }
 
+    pub fn count_accesses(&self) -> usize {
+        self.notices.accesses.len()
+    }
+
     pub fn activity(&self) -> Activity {
         Activity::of(self.warden)
     }

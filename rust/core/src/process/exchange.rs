@@ -27,6 +27,8 @@ pub struct Answer {
     pub libraries: Vec<PathBuf>,
     /// What it touched outside its scratch folders. `None` if the system lets nobody watch.
     pub accesses: Option<Vec<Access>>,
+    /// So many of those came before the package was last loaded or attached.
+    pub accesses_to_load: usize,
     pub started: f64,
     pub elapsed: Duration,
 }
@@ -41,11 +43,16 @@ pub fn ask(
 ) -> Flow<Answer> {
     let (started_at, clock) = (host::now(), Instant::now());
     let (mut started, mut account, mut listing) = (false, Account::default(), None);
-    let (mut libraries, mut forked) = (Vec::new(), None);
+    let (mut libraries, mut forked, mut accesses_to_load) = (Vec::new(), None, 0);
     let mut event = child.send(command).map(|()| None);
     let ending = loop {
         match event {
             Ok(Some(Event::Report(Report::Started))) => started = true,
+            Ok(Some(Event::Report(Report::Loaded))) => {
+                accesses_to_load = child.count_accesses();
+                event = child.send(Command::Ping).map(|()| None);
+                continue;
+            }
             Ok(Some(Event::Report(Report::Exiting(last)))) => {
                 (account, libraries) = (*last, child.libraries());
                 // It waits for this, so that it is still there to be looked at.
@@ -80,11 +87,12 @@ pub fn ask(
         child.kill();
     }
     Ok(Answer {
-        seen: Observation { started, ending, account },
+        seen: Observation { started, ending, account, file_read: None },
         listing,
         forked,
         libraries,
         accesses: child.take_accesses(),
+        accesses_to_load,
         log: child.take_log(),
         started: started_at,
         elapsed,

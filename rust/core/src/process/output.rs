@@ -60,8 +60,10 @@ impl Log {
 /// R echoes the script, so it also echoes what the worker added to the unit's code.
 fn without_markers(text: &str) -> String {
     static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\.valpack_if_\d+ <<- |(> \n)?[^\n]{0,2}\.valpack_next\(\)\n")
-            .expect("the pattern is valid")
+        Regex::new(
+            r"\.valpack_if_\d+ <<- if \(\.valpack_if_\d+\) |(> \n)?[^\n]{0,2}\.valpack_next\(\)\n",
+        )
+        .expect("the pattern is valid")
     });
     MARKERS.replace_all(text, "").into_owned()
 }
@@ -80,7 +82,7 @@ mod tests {
 
     #[test]
     fn shows_the_code_as_its_author_wrote_it() {
-        let echoed = b"> if (.valpack_if_12 <<- interactive()) f()\n> \n> .valpack_next()\n";
+        let echoed = b"> if (.valpack_if_12 <<- if (.valpack_if_12) interactive()) f()\n> \n> .valpack_next()\n";
         assert_eq!(text_of(echoed), "> if (interactive()) f()\n");
     }
 

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use valpack_confine::Access;
+
 use super::helper::Helper;
 use super::job::Job;
-use super::{Context, inputs};
+use super::{Context, files, inputs};
 use crate::error::AtPath;
 use crate::model::{
-    Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Limits, Listing, Reason, Row,
-    Status, UnitId, Verdict,
+    Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Kind, Limits, Listing,
+    Observation, Reach, Reason, Role, Row, Status, UnitId, Verdict,
 };
 use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
@@ -93,7 +95,7 @@ impl<'a> Executor<'a> {
                 }
             };
 
-            let mut answer = self.run_unit(&mut child, at, code)?;
+            let mut answer = self.run_unit(&mut child, at, &unit.name, code)?;
             if !self.is_attachable(at, &answer)? {
                 continue;
             }
@@ -113,7 +115,8 @@ impl<'a> Executor<'a> {
 
             history.units += 1;
             history.has_failure |= has_failed || answer.seen.account.has_failed_test();
-            let outcome = Outcome { verdict, survived, elapsed: answer.elapsed };
+            let has_leftovers = answer.seen.account.has_leftovers;
+            let outcome = Outcome { verdict, survived, has_leftovers, elapsed: answer.elapsed };
             self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             kept = survived.then_some(Kept { child, code, at, history });
         }
@@ -175,7 +178,13 @@ impl<'a> Executor<'a> {
     fn start(&mut self, at: Position, with_package: bool) -> Flow<Option<Child>> {
         let Position { batch, lane, .. } = at;
         let mut child = self.job.runner()?;
-        let command = if with_package { Command::Attach(batch) } else { Command::Prepare(batch) };
+        // A failure counts only if it also happens unwatched.
+        let is_watched = at.step.role != Role::Alone;
+        let command = if with_package {
+            Command::Attach { batch, is_watched }
+        } else {
+            Command::Prepare { batch, is_watched }
+        };
         let answer = ask(&mut child, command, |_| self.budget_expired(at))?;
         self.record_uses(batch, &answer)?;
         let mut verdict = judge::failed_attach(&answer.seen);
@@ -194,7 +203,17 @@ impl<'a> Executor<'a> {
         Ok(None)
     }
 
-    fn run_unit(&self, child: &mut Child, at: Position, code: &Code) -> Flow<Answer> {
+    fn run_unit(
+        &self,
+        child: &mut Child,
+        at: Position,
+        name: &UnitId,
+        code: &Code,
+    ) -> Flow<Answer> {
+        let (package, kind) = self.run.request.batch(at.batch);
+        let products: &[&str] =
+            if kind == Kind::Vignettes { &[name.as_str(), "figure"] } else { &[] };
+        let files_before = self.job.files(child, code, products);
         if code.output_file.is_some() {
             child.log = Log::for_comparison();
         }
@@ -208,7 +227,14 @@ impl<'a> Executor<'a> {
             Ok(self.budget_expired(at)?.or(exceeded(limit, elapsed, "the unit's time limit")))
         });
         self.run.tasks.set_asleep(self.slot, false);
-        answer.and_then(|answer| self.record_uses(at.batch, &answer).map(|()| answer))
+        let mut answer = answer?;
+        let accesses = answer.accesses.as_deref().unwrap_or_default();
+        let since_loading = accesses.get(answer.accesses_to_load..).unwrap_or_default();
+        answer.seen.file_read = files::read_from(&package.path, since_loading);
+        answer.seen.account.has_leftovers |=
+            accesses.iter().any(|it| matches!(it, Access::Wrote(_)))
+                || self.job.files(child, code, products) != files_before;
+        self.record_uses(at.batch, &answer).map(|()| answer)
     }
 
     fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> Judged {
@@ -316,6 +342,8 @@ impl<'a> Executor<'a> {
         let folder = format!("{}/{kind}", package.name);
         let mut log = answer.log.clone();
         self.run.conditions.secrets.mask(&mut log);
+        let Observation { account, file_read, .. } = &answer.seen;
+        let reach = account.reach.as_ref().filter(|_| verdict.status() == Status::Pass);
         self.run.recorder.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.clone(),
@@ -325,9 +353,11 @@ impl<'a> Executor<'a> {
             host: host::name(),
             started: answer.started,
             elapsed: host::seconds(answer.elapsed),
-            warnings: answer.seen.account.warnings,
+            warnings: account.warnings,
             log: self.run.control.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &log))?,
             cases,
+            reach: reach.map(|seen| Reach::of(seen, file_read.as_deref())).unwrap_or_default(),
+            has_leftovers: account.has_leftovers,
         }))
     }
 }

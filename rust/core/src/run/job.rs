@@ -7,9 +7,10 @@ use std::{fs, io};
 use valpack_confine::{Access, is_disk_full};
 
 use super::Context;
+use super::files::Files;
 use crate::error::{AtPath, Error, Result};
 use crate::judge::Hindrance;
-use crate::model::Verdict;
+use crate::model::{Code, Verdict};
 use crate::process::{Answer, Child, Enclosure, Flow, Home, Purpose, Template};
 
 pub struct Job<'a> {
@@ -79,6 +80,12 @@ impl<'a> Job<'a> {
         let refused = accesses.iter().filter(|access| matches!(access, Access::Refused(_)));
         self.refused.extend(refused.filter_map(Access::path).cloned());
         Hindrance::seen(accesses, &self.refused)
+    }
+
+    /// What a later unit of the lane could find, were it to run in this process.
+    pub fn files(&self, child: &Child, code: &Code, products: &[&str]) -> Files {
+        let own = code.group.as_ref().map(|_| child.home.path.join("tmp"));
+        Files::in_folders(&Vec::from_iter(own.into_iter().chain([self.lane_folder()])), products)
     }
 
     /// Writes into the lane's working folder, unless a unit has removed that.

@@ -6,6 +6,7 @@ mod control;
 mod dependencies;
 mod dispatch;
 mod executor;
+mod files;
 mod helper;
 mod inputs;
 mod job;

@@ -146,6 +146,7 @@ impl Tasks {
                     suite,
                     left_out: Some(listing.left_out),
                     has_driver: listing.has_driver(),
+                    exports: listing.exports.clone(),
                 },
             })?,
             Err(verdict) => {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::drivers::Drivers;
 use super::lane::{Lane, LaneId, Purpose, Running};
+use super::leftovers::Leftovers;
 use super::progress::{Finding, Progress, Runnable, Setting};
 use crate::judge;
 use crate::model::{BatchId, BatchRecord, Limits, Listing, Reason, Role, Row, UnitId, Verdict};
@@ -29,6 +30,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The process can take another unit.
     pub survived: bool,
+    pub has_leftovers: bool,
     pub elapsed: Duration,
 }
 
@@ -45,6 +47,7 @@ pub struct Batch {
     suspects: usize,
     /// The first unit that did not do the same beside others as without them.
     first_disturbed: Option<usize>,
+    leftovers: Leftovers,
     drivers: Drivers,
     rerun_allowance: usize,
     lanes: BTreeMap<LaneId, Lane>,
@@ -76,8 +79,11 @@ impl Batch {
                 match state.progress {
                     Progress::Waiting => batch.backlog.push_back(batch.units.len()),
                     Progress::Failed { .. } => drop(batch.retries.insert(batch.units.len())),
-                    Progress::Suspect { .. } => batch.suspects += 1,
-                    Progress::Judged => {}
+                    _ => batch.suspects += usize::from(state.progress.is_suspect()),
+                }
+                if !state.fatal && earlier.attempts_at(&unit.name).iter().any(|it| it.has_leftovers)
+                {
+                    batch.leftovers.note(batch.units.len());
                 }
                 batch.is_attachable |= state.attempts > 0;
                 batch.size += code.size;
@@ -155,9 +161,11 @@ impl Batch {
         true
     }
 
-    /// The lane with the most time ahead of it, if half of that is worth a start of R.
+    /// The lane with the most time ahead of it, if half of that is worth a start of R. After
+    /// leftovers it is not, since the other half would have to run again.
     pub fn offer(&self, now: Duration) -> Option<(Duration, LaneId)> {
-        let start_up = self.start_up.filter(|_| !self.needs_quiet)?;
+        let start_up =
+            self.start_up.filter(|_| !self.needs_quiet && !self.leftovers.are_known())?;
         let first_runs = self.lanes.iter().filter(|(_, lane)| lane.purpose == Purpose::First);
         let offers = first_runs.filter_map(|(&id, lane)| {
             let so_far = now.saturating_sub(lane.running?.since).saturating_sub(start_up);
@@ -275,12 +283,10 @@ impl Batch {
         let Running { unit, role, .. } = lane.running.take().expect("a unit is running");
         let setting = Setting {
             role,
-            was_alone: lane.finished == 0,
             had_company: lane.had_company,
-            is_first: unit == 0,
             follows_disturbed: self.first_disturbed.is_some_and(|first| first < unit),
         };
-        lane.finished += 1;
+        let went_without = if lane.streak.end == unit { lane.streak.start } else { unit };
 
         let state = &mut self.units[unit];
         let lost_process = state.shares_process && !outcome.survived;
@@ -293,6 +299,7 @@ impl Batch {
                 lane.todo.clear();
             }
         }
+        lane.streak = if lost_process { 0..0 } else { went_without..unit + 1 };
         lane.remembered = if outcome.survived { lane.remembered + 1 } else { 0 };
 
         self.finished = (self.finished.0 + 1, self.finished.1 + outcome.elapsed);
@@ -300,7 +307,20 @@ impl Batch {
             self.first_disturbed = Some(self.first_disturbed.map_or(unit, |first| first.min(unit)));
         }
         let finding = Finding { verdict: outcome.verdict, attempt: Some(state.attempts) };
+        if outcome.has_leftovers && !state.fatal && role != Role::Alone {
+            self.leftovers.note(unit);
+        }
+        if role == Role::OutOfOrder {
+            self.leftovers.hold(unit, went_without);
+        }
         self.advance(unit, |progress| progress.attempted(setting, finding));
+        self.release_provisional();
+    }
+
+    fn release_provisional(&mut self) {
+        while let Some((unit, stands)) = self.leftovers.release(&self.units) {
+            self.advance(unit, |progress| progress.release(stands));
+        }
     }
 
     /// Lets a lane that is still in order go on through the suspects ahead of it.
@@ -354,6 +374,7 @@ impl Batch {
                 self.advance(unit, |progress| progress.abandon(reason, why));
             }
         }
+        self.release_provisional();
     }
 
     /// Applies a change to a unit's progress, and keeps the books on it.

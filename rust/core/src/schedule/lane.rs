@@ -1,6 +1,7 @@
 //! One lane's place in its batch. Units are named by their position among the runnable ones.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::model::Role;
@@ -34,9 +35,10 @@ pub struct Lane {
     /// While this is set, the lane holds the effects of all the units before this position,
     /// except those that cannot be survived.
     pub in_order_to: Option<usize>,
-    /// Units run so far, and how many of them the present process remembers.
-    pub finished: usize,
+    /// How many units the present process remembers.
     pub remembered: usize,
+    /// The latest units that it has run without a gap or a restart.
+    pub streak: Range<usize>,
     /// Another lane, of any package, has been open beside this one.
     pub had_company: bool,
     /// Time up to here has been taken from the budget.
@@ -50,8 +52,8 @@ impl Lane {
             todo,
             running: None,
             in_order_to: Some(0),
-            finished: 0,
             remembered: 0,
+            streak: 0..0,
             had_company: false,
             charged_to: now,
         }

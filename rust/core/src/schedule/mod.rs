@@ -8,6 +8,7 @@
 mod batch;
 mod drivers;
 mod lane;
+mod leftovers;
 mod progress;
 #[cfg(test)]
 mod simulation;

@@ -30,7 +30,8 @@ impl Runnable {
             let finding = Finding { verdict: verdict.clone(), attempt: Some(*number) };
             let setting =
                 Setting { had_company: true, follows_disturbed: true, ..Setting::of(*role) };
-            if progress.attempted(setting, finding).is_none() {
+            let is_open = progress.attempted(setting, finding).is_none();
+            if is_open && !matches!(progress, Progress::Provisional(_)) {
                 unit.progress = progress;
             }
         }
@@ -52,25 +53,15 @@ pub struct Finding {
 #[derive(Debug, Clone, Copy)]
 pub struct Setting {
     pub role: Role,
-    /// No unit had run before it in its lane.
-    pub was_alone: bool,
     /// Other units ran at the same time as its lane.
     pub had_company: bool,
-    /// It has no predecessors, so alone it is also in order.
-    pub is_first: bool,
     /// One of its predecessors may have been disturbed by others.
     pub follows_disturbed: bool,
 }
 
 impl Setting {
     pub fn of(role: Role) -> Self {
-        Self {
-            role,
-            was_alone: false,
-            had_company: false,
-            is_first: false,
-            follows_disturbed: false,
-        }
+        Self { role, had_company: false, follows_disturbed: false }
     }
 }
 
@@ -78,6 +69,10 @@ impl Setting {
 pub enum Progress {
     #[default]
     Waiting,
+    /// It did not fail out of order, which stands if the units that it went without leave nothing.
+    Provisional(Finding),
+    /// They do leave something, so it has to run after them.
+    Unconfirmed(Finding),
     /// It failed out of order or beside others, which may be our doing. It has to run after its
     /// predecessors.
     Suspect {
@@ -108,7 +103,7 @@ impl Finding {
 impl Progress {
     /// Takes in an attempt, and returns the unit's row if that settles it.
     pub fn attempted(&mut self, setting: Setting, new: Finding) -> Option<Finding> {
-        let Setting { role, was_alone, had_company, .. } = setting;
+        let Setting { role, had_company, .. } = setting;
         let mut row = None;
         let mut judged = |finding| {
             row = Some(finding);
@@ -119,8 +114,6 @@ impl Progress {
                 let is_confirmed = new.verdict == failure.verdict && !setting.follows_disturbed;
                 if !had_company || is_confirmed || new.is_inconclusive() {
                     judged(second_opinion(failure, new))
-                } else if setting.is_first {
-                    judged(undisturbed(new))
                 } else {
                     Self::Suspect { failure, was_in_order: true, alone: Some(new) }
                 }
@@ -132,17 +125,26 @@ impl Progress {
                 let is_open = new.is_inconclusive();
                 judged(if is_open { second_opinion(failure, alone) } else { undisturbed(new) })
             }
+            (_, Role::OutOfOrder) if !new.has_failed() && !new.is_inconclusive() => {
+                Self::Provisional(new)
+            }
             (_, _) if !new.has_failed() => judged(new),
             (_, Role::OutOfOrder) => {
-                let alone = (was_alone && !had_company).then(|| new.clone());
-                Self::Suspect { failure: new, was_in_order: false, alone }
+                Self::Suspect { failure: new, was_in_order: false, alone: None }
             }
             (_, _) if had_company => Self::Failed { failure: new, had_company },
             (Self::Suspect { alone: Some(alone), .. }, _) => judged(second_opinion(new, alone)),
-            (_, _) if was_alone => judged(new),
             (_, Role::InOrder) => Self::Failed { failure: new, had_company },
         };
         row
+    }
+
+    /// Ends the wait of a provisional verdict, and returns the row if that `stands`.
+    pub fn release(&mut self, stands: bool) -> Option<Finding> {
+        let Self::Provisional(finding) = self else { return None };
+        let finding = finding.clone();
+        *self = if stands { Self::Judged } else { Self::Unconfirmed(finding.clone()) };
+        stands.then_some(finding)
     }
 
     /// The row of a unit whose next attempt will not take place, because of `why`.
@@ -162,6 +164,7 @@ impl Progress {
                 Some(unjudged(message, failure.attempt))
             }
             Self::Failed { failure, .. } => Some(failure),
+            Self::Provisional(finding) | Self::Unconfirmed(finding) => Some(finding),
             Self::Judged => None,
         }
     }
@@ -180,8 +183,9 @@ impl Progress {
         matches!(self, Self::Waiting)
     }
 
+    /// Whether it has to run after its predecessors.
     pub fn is_suspect(&self) -> bool {
-        matches!(self, Self::Suspect { .. })
+        matches!(self, Self::Suspect { .. } | Self::Unconfirmed(_))
     }
 }
 

@@ -19,7 +19,7 @@ pub enum Model {
     Crashes,
     /// Passes only if the first unit ran before it in the same process.
     NeedsFirst,
-    /// Fails if the first unit ran before it in the same process.
+    /// Fails if the first unit ran before it in the same process. That one is seen to leave something.
     HurtByFirst,
     /// Fails if another process has the port.
     TakesPort,
@@ -121,8 +121,13 @@ impl<'a> Simulation<'a> {
             let names = Vec::from_iter((0..units.len()).map(name));
             let units = names.iter().cloned().map(|name| Unit { name, content: content.clone() });
             let listing = Listing { units: units.collect(), ..Listing::default() };
-            let contents =
-                Contents { units: names, suite: None, left_out: None, has_driver: driven };
+            let contents = Contents {
+                units: names,
+                suite: None,
+                left_out: None,
+                has_driver: driven,
+                exports: Vec::new(),
+            };
             self.journal.push(Entry::Listed { batch: id, contents });
             queue.listed(id, Some(listing), &earlier.batches[id]);
             self.write_rows(id, queue.batch(id).unwrap());
@@ -184,7 +189,9 @@ impl<'a> Simulation<'a> {
         if !survived {
             core.ran_here.clear();
         }
-        let (host, started, elapsed, warnings, cases) = Default::default();
+        let (host, started, elapsed, warnings, cases, reach) = Default::default();
+        let has_leftovers =
+            step.unit == 0 && self.suites[core.batch].units.contains(&Model::HurtByFirst);
         self.journal.push(Entry::Attempt(Attempt {
             batch: core.batch,
             unit: name(step.unit),
@@ -197,8 +204,10 @@ impl<'a> Simulation<'a> {
             elapsed,
             warnings,
             cases,
+            reach,
+            has_leftovers,
         }));
-        batch.finished(core.lane, Outcome { verdict, survived, elapsed: UNIT_TIME });
+        batch.finished(core.lane, Outcome { verdict, survived, has_leftovers, elapsed: UNIT_TIME });
     }
 
     fn write_rows(&mut self, id: BatchId, batch: &mut Batch) {

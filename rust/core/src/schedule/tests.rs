@@ -37,8 +37,8 @@ fn a_failure_that_passes_alone_is_inconsistent() {
 }
 
 #[test]
-fn a_failure_that_was_alone_is_not_run_again() {
-    assert_eq!(simulate(&[Model::Fails], 1, None).attempts, 1);
+fn a_failure_that_was_alone_is_run_again_unwatched() {
+    assert_eq!(simulate(&[Model::Fails], 1, None).attempts, 2);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_failure_beside_others_is_judged_without_them() {
     assert_eq!(reasons(&run, 1), (vec![Reason::Completed], None));
     let attempts = run.record().batches[1].attempts.clone().into_values().flatten();
     let attempts = Vec::from_iter(attempts.map(|it| it.verdict.reason));
-    assert_eq!(attempts, [Reason::Error, Reason::Completed]);
+    assert_eq!(attempts, [Reason::Error, Reason::Completed, Reason::Completed]);
 }
 
 fn any_package() -> impl Strategy<Value = Vec<Model>> {
@@ -131,7 +131,7 @@ fn check_verdicts(run: &Simulation, suites: &[Suite]) -> Result<(), TestCaseErro
                 }
                 Model::Fails => &[Reason::Error],
                 Model::Crashes => &[Reason::Crash],
-                Model::HurtByFirst => &[Reason::Inconsistent, Reason::Completed],
+                Model::HurtByFirst => &[Reason::Inconsistent],
             };
             prop_assert!(allowed.contains(&reason), "{:?} gave {:?}", model, reason);
         }

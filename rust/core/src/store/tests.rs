@@ -108,6 +108,8 @@ fn attempt_with_cases(count: usize, message_bytes: usize) -> Entry {
         expectation: None,
     };
     Entry::Attempt(Attempt {
+        reach: Default::default(),
+        has_leftovers: false,
         batch: 0,
         unit: UnitId::Named("a.R".into()),
         number: 1,

@@ -1,0 +1,151 @@
+# Makes the package's functions count their calls. Each is armed as R fetches it from the package's
+# database, so one that no unit needs costs nothing.
+
+# `frame` is that of lazyLoadDBexec(), in which the promises of the database will be evaluated.
+watch_database <- function(frame) {
+  name <- basename(frame$filebase)
+  is_own <- name %in% c(watch$package, "sysdata", "Rdata") &&
+    dirname(normalizePath(dirname(frame$filebase), mustWork = FALSE)) == watch$path
+  folder <- basename(dirname(frame$filebase))
+  if (!is_own || !folder %in% c("R", "data")) return()
+  load <- frame$fun
+  frame$fun <- function(database) {
+    # Data sets are also loaded for data(), and watch_namespace() sees to the lazy ones.
+    if (folder == "data") lapply(database$vars, note_object, TRUE) else arm_when_fetched(database)
+    load(database)
+  }
+}
+
+arm_when_fetched <- function(database) {
+  names <- database$vars
+  offsets <- vapply(database$vals, `[[`, 0, 1L)
+  watch$namespace <- .getNamespace(watch$package)
+  database$lazyLoadDBfetch <- function(key, ...) {
+    value <- lazyLoadDBfetch(key, ...)
+    name <- names[match(key[[1L]], offsets)]
+    if (is.na(name)) return(value)
+    if (name == ".__S3MethodsTable__.") replace_s7_methods(value, arming_walk())
+    armed <- replacement_for(value, arming_walk(), name)
+    if (typeof(value) != "closure") use_object(name)
+    if (is.null(armed)) value else armed
+  }
+}
+
+# It keeps the originals alive: compiled code, such as rlang's, may hold them unprotected.
+arming_walk <- function() {
+  if (is.null(watch$walk)) watch$walk <- new_walk(armed_function)
+  watch$walk
+}
+
+# Arms what did not come through the database: all of a package that R loaded at its start, and
+# otherwise what .onLoad() made.
+watch_namespace <- function(is_fresh) {
+  namespace <- asNamespace(watch$package)
+  if (normalizePath(find.package(watch$package)) != watch$path) return()
+  watch$namespace <- namespace
+  names <- setdiff(names(namespace), c("...", ".__NAMESPACE__."))
+  names <- names[!vapply(names, bindingIsActive, NA, namespace)]
+  if (is_fresh) {
+    codes <- as.list(do.call(substitute, list(as_block(lapply(names, as.name)), namespace)))[-1L]
+    is_promise <- vapply(codes, is.language, NA)
+    is_made <- !is_promise & !vapply(codes, inherits, NA, "NativeSymbolInfo")
+    for (name in names[is_made]) replace_in_binding(name, namespace, arming_walk())
+    is_deferred <- is_promise & !vapply(codes, is_call_to, NA, "lazyLoadDBfetch")
+    objects <- names[is_deferred | is_made & vapply(codes, typeof, "") != "closure"]
+  } else {
+    replace_in_package(namespace, arming_walk())
+    objects <- Filter(function(name) typeof(namespace[[name]]) != "closure", names)
+  }
+  watch_objects(namespace, objects)
+  start_counting_all(namespace)
+}
+
+# A function that the package has under a name of its own counts wherever it was defined.
+armed_function <- function(fun, path) {
+  is_own <- length(path) == 1L || identical(topenv(environment(fun), NULL), watch$namespace)
+  if (!is_own || !is.null(armed_name(fun))) return(NULL)
+  name <- entry_name(path)
+  watch$functions[[name]] <- s7_path %in% path
+  is_method <- any(path[-1L] %in% class_members) || startsWith(path[[1L]], ".__C__")
+  if (is_method) keep_armed_when_rebound()
+  arm(fun, name)
+}
+
+armed_name <- function(fun) if (typeof(fun) == "closure") attr(code_of(fun), "valpack")
+
+arm <- function(fun, name) {
+  step <- counting_step
+  step[[c(4L, 3L, 2L)]] <- as.name(name)
+  is_compiled <- typeof(code_of(fun)) == "bytecode"
+  code <- if (is_compiled) spliced(code_of(fun), step)
+  if (is.null(code)) code <- around(fun, step)
+  if (!is_compiled) print_without_byte_code()
+  attr(code, "valpack") <- name
+  attr(code, "is_compiled") <- is_compiled
+  with_code(fun, code)
+}
+
+operand_counts <- as.integer(asNamespace("compiler")$Opcodes.argc)
+
+# around() takes a second level of evaluation for each call, and so halves how deep code can recurse.
+# Here the first instruction moves to the end, after the step, and a jump to them takes its place.
+# NULL if a loop starts over at that instruction.
+spliced <- function(code, step) {
+  bare <- byte_code(c(.Internal(bcVersion()), operations[["RETURN"]]), list(NULL))
+  constants <- .Call(watch$routines$take_apart, code, bare)
+  old <- .Internal(disassemble(bare))[[2L]]
+  jump <- operations[["GOTO"]]
+  if (any(old[which(old == jump) + 1L] == 1L, na.rm = TRUE)) return(NULL)
+
+  # The version comes first, and a jump needs two places.
+  width <- function(at) 1L + operand_counts[[old[[at]] + 1L]]
+  moved <- 1L + seq_len(if (width(2L) > 1L) width(2L) else 1L + width(3L))
+  added <- c(operations[["CALLSPECIAL"]], length(constants), operations[["POP"]])
+  new <- c(old, added, old[moved], jump, length(moved) + 1L)
+  new[moved] <- c(jump, length(old), rep(operations[["RETURN"]], length(moved) - 2L))
+
+  # These say which expression each instruction belongs to, for error messages.
+  for (at in seq.int(max(1L, length(constants) - 1L), length(constants))) {
+    if (!inherits(constants[[at]], c("expressionsIndex", "srcrefsIndex"))) next
+    index <- unclass(constants[[at]])[c(seq_along(old), 2L, 2L, 2L, moved, 2L, 2L)]
+    constants[[at]] <- `oldClass<-`(index, oldClass(constants[[at]]))
+  }
+  byte_code(new, c(constants, list(step)))
+}
+
+# R6 and Reference Classes give each object's methods a new environment, and R then drops their
+# byte code, with the step in it.
+keep_armed_when_rebound <- function() {
+  rebound <- baseenv()[["environment<-"]]
+  if (!is.primitive(rebound)) return()
+  replace_binding("environment<-", baseenv(), function(fun, value) {
+    name <- armed_name(fun)
+    if (is.null(name)) rebound(fun, value) else arm(rebound(fun, value), name)
+  })
+}
+
+# print() would add a line for the byte code that arming gave a function.
+print_without_byte_code <- function() {
+  if (isTRUE(watch$minds_printing)) return()
+  watch$minds_printing <- TRUE
+  add_step("print.function", baseenv(), copies = list(baseenv()$.__S3MethodsTable__.), function() {
+    frame <- parent.frame()
+    was_compiled <- if (typeof(frame$x) == "closure") attr(code_of(frame$x), "is_compiled")
+    if (isFALSE(was_compiled)) frame$x <- with_definition(frame$x, formals(frame$x), body(frame$x))
+  })
+}
+
+class_members <- c("public_methods", "private_methods", "active")
+
+# "show,Matrix-method" is how help pages name an S4 method.
+entry_name <- function(path) {
+  if (length(path) == 1L) return(path)
+  if (path[[2L]] == s7_path) return(paste0(paste(path[-2L], collapse = ","), "-method"))
+  if (path[[1L]] == ".__S3MethodsTable__.") return(entry_name(path[-1L]))
+  if (startsWith(path[[1L]], ".__T__") && length(path) == 2L) {
+    generic <- sub("^[.]__T__(.+):[^:]*$", "\\1", path[[1L]])
+    return(sprintf("%s,%s-method", generic, chartr("#", ",", path[[2L]])))
+  }
+  path <- path[!(path %in% class_members & seq_along(path) > 1L)]
+  paste(sub("^[.]__C__", "", path), collapse = "$")
+}

@@ -1,0 +1,110 @@
+# Notes the use of what cannot count its own calls: data sets, constants, re-exports, classes and
+# compiled routines. An object is behind a promise, which is made anew once it has been used.
+
+# Tells an object from a function in the table.
+object_mark <- "\r"
+
+note_object <- function(name, is_direct) {
+  if (!is_loading()) .Call(watch$routines$use, as.name(paste0(object_mark, name)), is_direct)
+}
+
+watch_objects <- function(namespace, own) {
+  info <- namespace$.__NAMESPACE__.
+  watch$data_sets <- names(info$lazydata)
+  watch$from_elsewhere <- setdiff(names(info$exports), names(namespace))
+  for (name in c(Filter(is_of_interest, own), watch$data_sets, watch$from_elsewhere)) {
+    lapply(holders_of(name), arm_object, name)
+  }
+  rearm_objects()
+  classes <- grep("^[.]__C__", names(namespace), value = TRUE)
+  if (length(classes)) watch_classes(substring(classes, 7L))
+}
+
+is_exported <- function(name) !is.null(watch$namespace$.__NAMESPACE__.$exports[[name]])
+
+# R itself reads hidden objects, such as the tables of S4.
+is_of_interest <- function(name) {
+  !startsWith(name, ".__") && (!startsWith(name, ".") || is_exported(name))
+}
+
+# The environments in which code can find the object.
+holders_of <- function(name) {
+  namespace <- watch$namespace
+  places <- c(
+    namespace, namespace$.__NAMESPACE__.$lazydata, attached(watch$package),
+    if (name %in% watch$from_elsewhere) parent.env(namespace)
+  )
+  Filter(function(env) exists(name, env, inherits = FALSE) && !bindingIsActive(name, env), places)
+}
+
+arm_object <- function(env, name) {
+  # This moves a promise without forcing it.
+  box <- new.env(hash = FALSE)
+  .Internal(importIntoEnv(box, name, env, name))
+  rebind(name, env, delayedAssign(name, assign.env = env, {
+    value <- box[[name]]
+    use_object(name)
+    value
+  }))
+}
+
+use_object <- function(name) {
+  is_data <- name %in% watch$data_sets
+  if (isTRUE(watch$is_rearming) || !is_data && !is_of_interest(name)) return()
+  watch$spent <- c(watch$spent, name)
+  is_direct <- !is_package_running()
+  if (is_direct || is_data || is_exported(name)) note_object(name, is_direct)
+}
+
+is_package_running <- function() {
+  for (number in rev(seq_len(sys.nframe()))) {
+    if (identical(topenv(sys.frame(number), NULL), watch$namespace)) return(TRUE)
+  }
+  FALSE
+}
+
+rearm_objects <- function() {
+  if (!length(watch$spent)) return()
+  watch$is_rearming <- TRUE
+  on.exit(watch$is_rearming <- watch$spent <- NULL)
+  for (name in unique(watch$spent)) {
+    for (env in holders_of(name)) {
+      # Or else promises would pile up where the object was not used.
+      env[[name]]
+      arm_object(env, name)
+    }
+  }
+}
+
+# new(), showClass() and setClass(contains = ) all ask getClass() for the definition.
+watch_classes <- function(classes) {
+  own <- list2env(as.list(`names<-`(paste0(classes, "-class"), classes)), parent = emptyenv())
+  add_step("getClass", asNamespace("methods"), copies = attached("methods"), function() {
+    class <- parent.frame()$Class
+    if (isS4(class)) class <- attr(class, "className")
+    is_name <- is.character(class) && length(class) == 1L && nzchar(class)
+    if (is_name && !is.null(own[[class]])) note_object(own[[class]], FALSE)
+  })
+}
+
+native_calls <- c(".Call", ".External", ".C", ".Fortran")
+
+# Code that calls a compiled routine itself finds these stand-ins. A package's own code does not.
+watch_routines <- function(code) {
+  if (!is_watching()) return()
+  rm(list = intersect(native_calls, names(.AutoloadEnv)), envir = .AutoloadEnv)
+  is_called <- function(name) any(grepl(paste0(name, "("), code, fixed = TRUE, useBytes = TRUE))
+  for (name in Filter(is_called, native_calls)) assign(name, noting_routine(name), .AutoloadEnv)
+}
+
+noting_routine <- function(native) {
+  native <- baseenv()[[native]]
+  function(.NAME, ...) { # nolint: object_name_linter. R's name.
+    name <- if (inherits(.NAME, "NativeSymbolInfo")) .NAME$name else .NAME
+    is_own <- function(library) {
+      startsWith(library[["path"]], watch$path) && is.loaded(name, PACKAGE = library[["name"]])
+    }
+    if (is.character(name) && any(vapply(getLoadedDLLs(), is_own, NA))) note_object(name, TRUE)
+    native(.NAME, ...)
+  }
+}

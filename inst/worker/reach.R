@@ -1,0 +1,141 @@
+# Notes what a unit uses of its package. The counts are in a file that forks and other R processes
+# share; rust/reach keeps them. reach-functions.R and reach-objects.R make the package count.
+
+# `functions` has the name of each that is armed, and whether it is an S7 method.
+watch <- list2env(list(functions = new.env()))
+
+counter_name <- ".valpack_enter"
+
+# arm() fills in the name.
+counting_step <- step_with(counter_name, function(found) {
+  as.call(list(.External2, found, as.call(list(quote, NULL))))
+})
+
+load_counter <- function() {
+  if (!is.null(watch$routines)) return()
+  library <- dyn.load(file.path(the$programs, "valpack-reach"))
+  names <- c("open", "enter", "use", "take", "names", "take_apart")
+  watch$routines <- lapply(getNativeSymbolInfo(paste0("valpack_", names), library), `[[`, "address")
+  names(watch$routines) <- names
+}
+
+# Returns whether the table is there to count in.
+watch_package <- function(package, path, table) {
+  load_counter()
+  callers <- as.pairlist(lapply(1:32, function(up) as.call(list(parent.frame, up))))
+  if (!.Call(watch$routines$open, table, callers)) return(FALSE)
+  watch$package <- package
+  watch$path <- normalizePath(path)
+  assign(counter_name, watch$routines$enter, .AutoloadEnv)
+  add_step("lazyLoadDBexec", baseenv(), function() watch_database(parent.frame()))
+  setHook(packageEvent(package, "onLoad"), function(...) watch_namespace(is_fresh = TRUE))
+  if (isNamespaceLoaded(package)) watch_namespace(is_fresh = FALSE)
+  TRUE
+}
+
+start_watching <- function(batch) {
+  table <- file.path(the$home, "reach")
+  if (!watch_package(batch$package, batch$path, table)) stop("cannot write ", table)
+  # Its files may be read as it loads. The engine sees those reads, and has to tell them apart.
+  for (event in c("onLoad", "attach")) {
+    setHook(packageEvent(batch$package, event), function(...) {
+      if (!is.null(the$unit) && !is_forked()) own_work(report_loading())
+    })
+  }
+  # Any R uses R's own packages, just by starting.
+  if (!batch$is_part_of_r) watch_other_processes(batch, table)
+}
+
+report_loading <- function() {
+  send("loaded")
+  receive("ping")
+}
+
+# R reads the file in R_TESTS as it starts, even with --vanilla. callr clears that variable, but
+# passes on the file in R_ENVIRON_USER.
+watch_other_processes <- function(batch, table) {
+  start <- bquote(
+    base::readRDS(.(file.path(the$programs, "worker.rds")))$watch_from_afar(
+      .(the$programs), .(batch$package), .(batch$path), .(table)
+    )
+  )
+  earlier <- function(variable) if (file.exists(Sys.getenv(variable))) readLines(Sys.getenv(variable))
+  files <- c(R_TESTS = "startup.R", R_ENVIRON_USER = "Renviron")
+  paths <- vapply(files, function(file) file.path(the$home, file), "")
+  write_lines(c(earlier("R_TESTS"), deparse(start)), files[[1L]])
+  write_lines(c(earlier("R_ENVIRON_USER"), sprintf("R_TESTS='%s'", paths[[1L]])), files[[2L]])
+  do.call(Sys.setenv, as.list(paths))
+}
+
+watch_from_afar <- function(programs, package, path, table) {
+  the$programs <- programs
+  # It may be another build of R, and then it runs unwatched.
+  try(silent = TRUE, if (watch_package(package, path, table)) watch_loading())
+  invisible()
+}
+
+is_watching <- function() !is.null(watch$package)
+
+# Until the loading is over, watched functions find no counter.
+suspend_counting <- function() {
+  if (!is_watching() || bindingIsActive(counter_name, .AutoloadEnv)) return()
+  rm(list = counter_name, envir = .AutoloadEnv)
+  makeActiveBinding(counter_name, env = .AutoloadEnv, function() {
+    if (is_loading()) return(NULL)
+    rm(list = counter_name, envir = .AutoloadEnv)
+    assign(counter_name, watch$routines$enter, .AutoloadEnv)
+  })
+}
+
+# Takes the counts since the last time as one part of the unit, and returns its number, or NULL.
+end_part <- function(only_direct = FALSE) {
+  unit <- the$unit
+  if (!is_watching() || is.null(unit) || is_forked()) return(NULL)
+  counts <- take_counts()
+  if (only_direct) counts <- counts[, counts[2L, ] == 1, drop = FALSE]
+  if (!length(counts)) return(NULL)
+  # Taking the list out first lets R grow it in place.
+  parts <- unit$parts
+  unit$parts <- NULL
+  parts[[length(parts) + 1L]] <- counts
+  unit$parts <- parts
+  length(parts)
+}
+
+# A column for each name: its row in the table, whether it was direct, and how often.
+take_counts <- function() {
+  if (!is_watching()) return(NULL)
+  rearm_objects()
+  `dim<-`(counts <- .Call(watch$routines$take), c(3L, length(counts) %/% 3L))
+}
+
+# For code that only finds out whether other code is to run.
+note_as_asking <- function(part) {
+  if (!is.null(part)) the$unit$asking <- c(the$unit$asking, part)
+}
+
+# What the unit has used: `name`, `direct`, `calls`, `is_asking`, and the `case`'s number or 0.
+uses_of <- function(unit) {
+  cases <- reported_cases(unit$cases)
+  case_of_part <- integer(length(unit$parts))
+  parts <- lapply(cases, `[[`, "parts")
+  case_of_part[unlist(parts)] <- rep(seq_along(cases), lengths(parts))
+  part <- rep(seq_along(unit$parts), lengths(unit$parts) %/% 3L)
+  counts <- matrix(as.double(unlist(unit$parts)), nrow = 3L)
+  list(
+    name = .Call(watch$routines$names, counts[1L, ]), direct = counts[2L, ] == 1,
+    calls = counts[3L, ], case = case_of_part[part], is_asking = part %in% unit$asking
+  )
+}
+
+reach_to_report <- function(uses) {
+  if (is.null(uses)) return(NULL)
+  used <- sub(object_mark, "", uses$name, fixed = TRUE)
+  names <- unique(used)
+  names <- names[byte_order(names)]
+  flag <- function(values) c("false", "true")[values + 1L]
+  hits <- sprintf(
+    "[%d,%d,%s,%s]", match(used, names) - 1L, uses$case, flag(uses$direct), flag(uses$is_asking)
+  )
+  list(names = as_json_array(json_strings(names)), hits = as_json_array(hits))
+}

@@ -83,11 +83,7 @@ available_branch <- function(condition) {
 # `run <- has_it(); if (run) f()` does no more work than `if (has_it()) f()`. These are the places
 # of the statements that set such a flag.
 flag_statements <- function(statements, guards) {
-  flags <- unlist(lapply(guards, function(guard) {
-    condition <- without_marks(guard)[[2L]]
-    logic <- c(all.vars(condition), "(", "!", "&&", "||", "&", "|", "isTRUE")
-    if (all(all.names(condition) %in% logic)) all.vars(condition)
-  }))
+  flags <- unlist(lapply(guards, function(guard) flags_in(without_marks(guard)[[2L]])))
   sets_flag <- function(code) {
     is_call_of(code, c("<-", "=")) && is.symbol(code[[2L]]) && as.character(code[[2L]]) %in% flags
   }
@@ -95,11 +91,20 @@ flag_statements <- function(statements, guards) {
   if (length(flags)) which(vapply(statements, sets_one, NA))
 }
 
+flags_in <- function(condition) {
+  if (is.symbol(condition)) return(as.character(condition))
+  is_logic <- is_call_of(condition, c("(", "!", "&&", "||", "&", "|", "isTRUE"))
+  if (is_logic) unlist(lapply(parts_of(condition), flags_in))
+}
+
 # The conditions that have no mark, and whose outcome is sure all the same.
 foregone_guards <- function(code) {
   if (!any(all.names(code) %in% c(asking_for_a_person, loading_probes))) return(list())
   is_unmarked <- function(part) is_call_of(part, "if") && is.null(guard_id(part))
-  guards <- lapply(find_parts(code, is_unmarked), function(guard) {
+  # As a statement, `a && b` is `if (a) b`.
+  shortcuts <- Filter(function(part) is_call_of(part, "&&"), parts_of(code))
+  shortcuts <- lapply(shortcuts, `[[<-`, 1L, quote(`if`))
+  guards <- lapply(c(find_parts(code, is_unmarked), shortcuts), function(guard) {
     outcome <- foregone_outcome(guard[[2L]])
     if (is.na(outcome)) return(NULL)
     returns <- outcome && is_call_of(last_steps(guard[[3L]])[[1L]], "return")

@@ -95,10 +95,15 @@ spliced <- function(code, step) {
   constants <- .Call(watch$routines$take_apart, code, bare)
   old <- .Internal(disassemble(bare))[[2L]]
   jump <- operations[["GOTO"]]
-  if (any(old[which(old == jump) + 1L] == 1L, na.rm = TRUE)) return(NULL)
-
-  # The version comes first, and a jump needs two places.
   width <- function(at) 1L + operand_counts[[old[[at]] + 1L]]
+  # The version comes first. Most of these pairs are an operand and the instruction after it.
+  at <- 2L
+  for (pair in which(old[-length(old)] == jump & old[-1L] == 1L)) {
+    while (at < pair) at <- at + width(at)
+    if (at == pair) return(NULL)
+  }
+
+  # A jump needs two places.
   moved <- 1L + seq_len(if (width(2L) > 1L) width(2L) else 1L + width(3L))
   added <- c(operations[["CALLSPECIAL"]], length(constants), operations[["POP"]])
   new <- c(old, added, old[moved], jump, length(moved) + 1L)

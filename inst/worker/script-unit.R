@@ -24,7 +24,7 @@ script_unit <- function(name, code, group = NULL, withheld = NULL, attaches_itse
     can_quit = any(quitting %in% all.names(statements)),
     ends_in_quit = length(statements) > 0L && ends_in_quit(statements[[length(statements)]]),
     flag_statements = flag_statements(statements, ifs),
-    foregone_guards = if (length(places)) foregone_guards(as_block(statements))
+    foregone_guards = foregone_guards(as_block(statements))
   )
   list(
     name = name, content = "code", size = sum(nchar(code, "bytes")),

@@ -27,10 +27,10 @@ weave <- function(file) {
   if (engine$package == "utils") arguments$driver <- watched_sweave_driver()
 
   begin_stretch("engine")
-  woven <- withRestarts(do.call(engine$weave, arguments), valpack_knitted = identity)
+  woven <- withRestarts(do.call(engine$weave, arguments), valpack_knitted = function() NULL)
   own_work({
     begin_stretch(NULL)
-    if (!is.null(unit$chunks)) print_woven(woven)
+    if (engine$package == "utils") print_woven(woven)
   })
   invisible()
 }
@@ -61,6 +61,8 @@ note_running_code <- function(code) {
   statements <- parse_or_null(code)
   if (!length(statements)) return()
   count_chunk("ran")
+  the$unit$last_warning <- NULL
+  the$unit$just_not_found <- character()
   the$unit$source$code <- c(the$unit$source$code, code)
   watch_routines(the$unit$source$code)
   add_unwatched_guards(foregone_guards(as_block(statements)))
@@ -85,6 +87,16 @@ watch_knitr <- function() {
     the$unit$has_own_eval_option <- !is.null(frame$block$params$eval)
   }))
   add_step("block_exec", knitr, while_weaving(function(frame) begin_knitr_chunk(frame$options)))
+  add_step("knit_exit", knitr, while_weaving(function(frame) {
+    # knitr calls it with NULL, to reset it.
+    if (!eval(quote(missing(append) || !is.null(append)), frame)) return()
+    add_unwatched_guards(list(unwatched_guard(quote(knit_exit()), TRUE)))
+    the$unit$stretch <- "set-up"
+  }))
+  # knitr keeps a chunk's warnings, and R gives the cause of a failed connection in one.
+  add_step(".signalSimpleWarning", baseenv(), while_weaving(function(frame) {
+    the$unit$last_warning <- simpleWarning(frame$msg)
+  }))
   add_step("call_inline", knitr, while_weaving(function(frame) {
     end_knitr_chunk("code")
     note_running_code(as.character(frame$block$code))
@@ -100,7 +112,8 @@ stop_after_knitting <- function(knitr) {
     start_chunks()
     output <- knit(...)
     end_knitr_chunk("engine")
-    invokeRestart("valpack_knitted", normalizePath(output, mustWork = FALSE))
+    own_work(print_woven(output))
+    invokeRestart("valpack_knitted")
   })
 }
 
@@ -123,11 +136,7 @@ begin_knitr_chunk <- function(options) {
 # A chunk that switches the rest off is set-up, whatever it looks like.
 end_knitr_chunk <- function(next_stretch) {
   unit <- the$unit
-  has_exited <- !is.null(asNamespace("knitr")$.knitEnv$terminate)
-  if (has_exited) add_unwatched_guards(list(unwatched_guard(quote(knit_exit()), TRUE)))
-  if (isTRUE(unit$was_on) && (has_exited || isFALSE(knitr::opts_chunk$get("eval")))) {
-    unit$stretch <- "set-up"
-  }
+  if (isTRUE(unit$was_on) && isFALSE(knitr::opts_chunk$get("eval"))) unit$stretch <- "set-up"
   unit$was_on <- NULL
   begin_stretch(next_stretch)
 }

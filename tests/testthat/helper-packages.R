@@ -9,12 +9,15 @@ r_command <- function(...) {
   invisible(output)
 }
 
-install_sources <- function(folders, lib = tempfile("lib"), tests = TRUE) {
+install_sources <- function(folders, lib = tempfile("lib"), tests = TRUE, compile = FALSE) {
   dir.create(lib, showWarnings = FALSE)
-  flags <- c("--no-test-load", "--no-byte-compile", if (tests) "--install-tests")
+  flags <- c("--no-test-load", if (!compile) "--no-byte-compile", if (tests) "--install-tests")
   r_command("CMD", "INSTALL", flags, "-l", lib, folders)
   normalizePath(lib)
 }
+
+# Only a unit that uses its package can pass, so this puts a call before each piece of code.
+with_use <- function(codes) lapply(codes, function(code) c("invisible(twice(1))", code))
 
 write_files <- function(folder, files) {
   for (at in seq_along(files)) {
@@ -52,15 +55,31 @@ write_package <- function(name, examples = list(), code = "twice <- function(x) 
 }
 
 # Returns the library.
-install_package <- function(name, ..., lib = tempfile("lib")) {
-  install_sources(write_package(name, ...), lib)
+install_package <- function(name, ..., lib = tempfile("lib"), compile = FALSE) {
+  install_sources(write_package(name, ...), lib, compile = compile)
 }
 
+# `folder` is "fixtures", or "fixtures/hard" for code that only seems to run.
 fixture_library <- local({
-  lib <- NULL
-  function() {
-    folders <- list.dirs(testthat::test_path("fixtures"), recursive = FALSE)
-    if (is.null(lib)) lib <<- install_sources(grep("/oq[a-z]+$", folders, value = TRUE))
-    lib
+  libraries <- list()
+  function(folder = "fixtures") {
+    if (is.null(libraries[[folder]])) {
+      sources <- list.files(testthat::test_path(folder), "^oq[a-z]+$", full.names = TRUE)
+      has_vignettes <- dir.exists(file.path(sources, "vignettes"))
+      sources[has_vignettes] <- vapply(sources[has_vignettes], build_source, "")
+      libraries[[folder]] <<- install_sources(sources)
+    }
+    libraries[[folder]]
   }
 })
+
+# Only a package that was built has installed vignettes. Returns the tarball.
+build_source <- function(folder) {
+  folder <- normalizePath(folder)
+  into <- tempfile("built")
+  dir.create(into)
+  withr::local_dir(into)
+  withr::local_envvar(FIXTURE_IS_BUILDING = "yes")
+  r_command("CMD", "build", folder)
+  list.files(into, full.names = TRUE)
+}

@@ -21,17 +21,17 @@ library_state <- function(lib) {
   tools::md5sum(list.files(lib, recursive = TRUE, all.files = TRUE, full.names = TRUE))
 }
 
-# Compares a run of the fixtures with fixtures/expected.csv.
-expect_fixture_verdicts <- function(type, jobs) {
-  expected <- utils::read.csv(testthat::test_path("fixtures", "expected.csv"))
+# Compares a run of the fixtures with their expected.csv.
+expect_fixture_verdicts <- function(folder, type, jobs) {
+  expected <- utils::read.csv(testthat::test_path(folder, "expected.csv"), colClasses = "character")
   expected <- expected[expected$type == type, ]
-  lib <- fixture_library()
+  lib <- fixture_library(folder)
   before <- library_state(lib)
   withr::local_dir(withr::local_tempdir())
-  seen <- rbind(
-    record(setdiff(expected$package, "oqslow"), lib, types = type, jobs = jobs)$results,
-    record("oqslow", lib, types = type, timeout = 3, jobs = 1)$results
-  )
+  seen <- record(setdiff(expected$package, "oqslow"), lib, types = type, jobs = jobs)$results
+  if ("oqslow" %in% expected$package) {
+    seen <- rbind(seen, record("oqslow", lib, types = type, timeout = 3, jobs = 1)$results)
+  }
 
   key <- function(rows) paste(rows$package, rows$unit)
   testthat::expect_equal(sort(key(seen)), sort(key(expected)))
@@ -72,10 +72,13 @@ mixed_record <- local({
     if (is.null(oq)) {
       lib <- install_package(
         "mixed",
-        examples = list(good = "1", bad = "boom()", none = "# none"),
-        code = sprintf("boom <- function() stop(%s, '\\001', call. = FALSE)", deparse(hostile_text))
+        examples = list(good = "fine()", bad = "boom()", none = "# none"),
+        code = c(
+          "fine <- function() 1",
+          sprintf("boom <- function() stop(%s, '\\001', call. = FALSE)", deparse(hostile_text))
+        )
       )
-      install_package("sound", list(delimit = "#", falsey = "#", iterate = "1"), lib = lib)
+      install_package("sound", list(delimit = "#", falsey = "#", iterate = "twice(1)"), lib = lib)
       oq <<- record(c("mixed", "sound"), lib, max_topics = 3, dir = tempfile())
     }
     oq

@@ -39,7 +39,7 @@ local_other_host <- function(hidden, instead = NULL, frame = parent.frame()) {
 test_that("a worker needs no sight of the run's folder, and its rows name its host", {
   runs <- withr::local_tempdir()
   local_other_host(hidden = runs)
-  source <- write_package("far", list(a = "cat('gr\u00fc\u00df')", b = "# none"), files = list(
+  source <- write_package("far", list(a = "cat('gr\u00fc\u00df', twice(1))", b = "# none"), files = list(
     "tests/t.R" = "stopifnot(far::twice(1) == 2)"
   ))
   expectations <- write_files(tempfile(), list("far/e.R" = "E(twice(2), 4)"))
@@ -56,16 +56,16 @@ test_that("a worker needs no sight of the run's folder, and its rows name its ho
 })
 
 test_that("a worker whose files differ gives no evidence, and the difference is named", {
-  ours <- install_package("edited", list(a = "1"))
-  install_package("newer", list(a = "1"), lib = ours)
+  ours <- install_package("edited", list(a = "twice(1)"))
+  install_package("newer", list(a = "twice(1)"), lib = ours)
   install_package("helper", lib = ours)
-  install_package("loads", list(a = "loadNamespace('helper')"), lib = ours)
-  install_package("expects", list(a = "1"), lib = ours)
-  install_package("same", list(a = "1"), lib = ours)
+  install_package("loads", list(a = "twice(1); loadNamespace('helper')"), lib = ours)
+  install_package("expects", list(a = "twice(1)"), lib = ours)
+  install_package("same", list(a = "twice(1)"), lib = ours)
   theirs <- withr::local_tempdir()
   file.copy(list.files(ours, full.names = TRUE), theirs, recursive = TRUE)
   file.create(file.path(theirs, c("edited", "helper"), "added"))
-  install_package("newer", list(a = "1"), fields = list(Version = "2.0"), lib = theirs)
+  install_package("newer", list(a = "twice(1)"), fields = list(Version = "2.0"), lib = theirs)
   expectations <- write_files(tempfile(), list("expects/e.R" = "E(1, 1)"))
   local_other_host(hidden = expectations, instead = c(ours, theirs))
 
@@ -98,7 +98,7 @@ test_that("a worker whose R differs is refused", {
 
 test_that("a worker goes on from the units that have a verdict, and gets no reused package", {
   local_workers()
-  lib <- install_package("abc", list(a = "1", b = "2"))
+  lib <- install_package("abc", list(a = "twice(1)", b = "twice(2)"))
   dir <- cut_short(record("abc", lib, jobs = 1))
   first <- oq_read(dir)$attempts
   oq <- oq_resume(dir, engine = "future", quiet = TRUE)

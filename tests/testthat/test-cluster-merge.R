@@ -2,9 +2,9 @@ trio <- local({
   lib <- NULL
   function() {
     if (is.null(lib)) {
-      lib <<- install_package("large", list(a = "1", b = "stop('wrong')", c = "3", d = "4"))
-      install_package("small", list(a = "1"), lib = lib)
-      install_package("tiny", list(a = "1"), lib = lib)
+      lib <<- install_package("large", list(a = "twice(1)", b = "stop('wrong')", c = "twice(3)", d = "twice(4)"))
+      install_package("small", list(a = "twice(1)"), lib = lib)
+      install_package("tiny", list(a = "twice(1)"), lib = lib)
     }
     lib
   }
@@ -61,7 +61,7 @@ test_that("missing, repeated, unfinished and foreign shares are refused by name"
   lib <- withr::local_tempdir()
   file.copy(list.files(trio(), full.names = TRUE), lib, recursive = TRUE)
   for (name in c("one", "two")) {
-    install_package(name, list(a = "1"), fields = list(Imports = "tiny"), lib = lib)
+    install_package(name, list(a = "twice(1)"), fields = list(Imports = "tiny"), lib = lib)
   }
   share <- function(..., packages = c("one", "two")) record(packages, lib, ...)$session$dir
   first <- share(shard = c(1, 2))
@@ -85,10 +85,10 @@ test_that("missing, repeated, unfinished and foreign shares are refused by name"
 })
 
 test_that("shares of hosts that divided the packages differently are refused", {
-  lib <- install_package("one", list(a = "1"))
-  install_package("two", list(a = "1"), lib = lib)
+  lib <- install_package("one", list(a = "twice(1)"))
+  install_package("two", list(a = "twice(1)"), lib = lib)
   first <- record(c("one", "two"), lib, shard = c(1, 2))
-  install_package("two", list(a = "1", b = "2"), lib = lib)
+  install_package("two", list(a = "twice(1)", b = "twice(2)"), lib = lib)
   second <- record(c("one", "two"), lib, shard = c(2, 2))
   expect_error(oq_merge(list(first, second)), "one is in 2", class = "valpack_error_merge")
 })

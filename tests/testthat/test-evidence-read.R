@@ -27,7 +27,7 @@ test_that("after SIGKILL at any moment, resuming gives the verdicts of an unbrok
 test_that("resuming takes the last unfinished run, and runs only what has no verdict", {
   withr::local_envvar(R_USER_DATA_DIR = tempfile())
   expect_error(oq_resume(), "no unfinished run")
-  dir <- cut_short(record("abc", install_package("abc", list(a = "1", b = "2")), jobs = 1))
+  dir <- cut_short(record("abc", install_package("abc", list(a = "twice(1)", b = "twice(2)")), jobs = 1))
   expect_equal(oq_read(dir)$results$status, c("pass", "harness"))
   expect_output(print(oq_read(dir)), "The run did not finish")
 
@@ -38,7 +38,7 @@ test_that("resuming takes the last unfinished run, and runs only what has no ver
 })
 
 test_that("resuming is refused if a package or R has changed", {
-  lib <- install_package("abc", list(a = "1", b = "2"))
+  lib <- install_package("abc", list(a = "twice(1)", b = "twice(2)"))
   dir <- cut_short(record("abc", lib))
   file.create(file.path(lib, "abc", "added"))
   expect_error(oq_resume(dir), "abc has another fingerprint", class = "valpack_error_changed")

@@ -1,9 +1,16 @@
 for (type in c("examples", "tests")) {
   for (jobs in 1:2) {
     test_that(sprintf("the fixtures' %s get their verdicts with jobs = %d", type, jobs), {
-      expect_fixture_verdicts(type, jobs)
+      expect_fixture_verdicts("fixtures", type, jobs)
     })
   }
+}
+
+for (type in c("examples", "tests", "vignettes")) {
+  test_that(sprintf("the hard fixtures' %s get their verdicts", type), {
+    skip_if(type == "vignettes" && !rmarkdown::pandoc_available())
+    expect_fixture_verdicts("fixtures/hard", type, jobs = 2)
+  })
 }
 
 test_that("real packages pass, and absent suggestions are skips that name them", {

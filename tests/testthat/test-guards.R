@@ -4,7 +4,10 @@ guarded_by <- function(condition) sprintf("if (%s) {\n  %s\n}", condition, tripw
 test_that("code behind a false guard is never a pass", {
   oq <- expect_reasons(
     fields = list(Suggests = "absentOne (>= 1.0),\n  stats", Enhances = "absentTwo"),
-    code = c("twice <- function(x) 2 * x", "has_feature <- function() FALSE"),
+    code = c(
+      "twice <- function(x) 2 * x", "has_feature <- function() FALSE",
+      ".onLoad <- function(...) twice(1)"
+    ),
     list(
       guard = list(
         constant = guarded_by("FALSE"),
@@ -19,6 +22,7 @@ test_that("code behind a false guard is never a pass", {
           "options(a = list(1)); path <- file.path(R.home(), 'a')", "if (interactive()) twice(path)"
         ),
         flag = c("run <- has_feature()", "if (run) twice(1)"),
+        flag_and_more = c("run <- has_feature()", "if (run && sum(1) > 0) twice(1)"),
         flag_lowered = c("run <- TRUE", "if (!has_feature()) run <- FALSE", "if (run) twice(1)"),
         only_set_up = "if (has_feature()) x <- 1:3",
         with_notice = "if (interactive()) twice(1) else message('needs a console')",
@@ -29,6 +33,10 @@ test_that("code behind a false guard is never a pass", {
         looped = "for (i in 1:2) if (interactive()) twice(i)",
         with = "withr::with_options(list(a = 1), if (interactive()) twice(1))",
         returns = "local({ if (!interactive()) return(); twice(1) })",
+        shortcut = "interactive() && twice(1) > 0",
+        in_function = c("f <- function() if (interactive()) twice(1)", "f()"),
+        inner_probe = "if (TRUE) { x <- sum(1); if (has_feature()) twice(x) }",
+        after_scan = c("x <- scan()", "1", "", "if (has_feature()) twice(x)"),
         spread = "if # why\n(interactive()) twice(1)",
         assigned = "answer <- if (interactive()) twice(1)",
         notice_only = "if(interactive()) cat('if (x)') # if (y)",
@@ -44,8 +52,16 @@ test_that("code behind a false guard is never a pass", {
       dontrun = list(
         after_library = c("library(cases)", "\\dontrun{twice(1)}"),
         twice = c("f <- getFromNamespace('twice', 'cases')", "\\dontrun{f(1)}"),
+        only_fetched_it = c("getFromNamespace('twice', 'cases')", "\\dontrun{twice(1)}"),
+        others_data = c("x <- women", "x[1, ]", "\\dontrun{twice(x)}"),
         after_data = c("data(cars)", "x <- 1:3", "\\dontrun{twice(x)}"),
         tidied = c("\\dontshow{old <- setwd(tempdir())}", "\\donttest{twice(1)}", "setwd(old)")
+      ),
+      package_unused = list(
+        by_system = "switch(.Platform$OS.type, windows = twice(1))",
+        swallowed = "try({ stop('early'); twice(1) })",
+        empty_loop = "for (x in list()) twice(x)",
+        zz_loaded_again = c("unloadNamespace('cases')", "library(cases)", "print(twice)")
       ),
       no_assertions = list(
         never_called = c("library(cases)", "f <- function() twice(1)"),
@@ -54,10 +70,6 @@ test_that("code behind a false guard is never a pass", {
         only_null = c("#' @export", "NULL")
       ),
       partial = list(
-        women = c("data('women')", "\\dontrun{plot(women)}"),
-        subset = c("x <- women", "x[1, ]", "\\dontrun{plot(x)}"),
-        opts_knit = c("knitr::opts_knit$set(verbose = TRUE)", "if (interactive()) twice(1)"),
-        getFromNamespace = c("getFromNamespace('twice', 'cases')", "\\dontrun{twice(1)}"),
         applied = c("x <- sapply(1:3, twice)", "\\dontrun{twice(2)}"),
         in_set_up = c("x <- list(twice(1))", "\\dontrun{twice(2)}"),
         checked = c("ok <- twice(1) == 2", "if (!ok) stop('wrong')", "\\dontrun{twice(2)}"),
@@ -85,6 +97,25 @@ test_that("code behind a false guard is never a pass", {
     unclass(oq_log(oq, "cases", "some")),
     c("> twice(1)", "[1] 2", "> if (interactive()) twice(2)")
   )
+})
+
+test_that("the marks in guards show neither in data nor in messages", {
+  invalid <- "if (NA) print(1) else if (interactive()) twice(2)"
+  oq <- expect_reasons(list(
+    completed = with_use(list(
+      scanned = c(
+        "words <- scan(what = '')", "if (interactive()) twice(1)", "",
+        "stopifnot(identical(words, c('if', '(interactive())', 'twice(1)')))"
+      ),
+      caught = c(
+        "call <- tryCatch(if (NA) twice(1), error = conditionCall)",
+        "stopifnot(identical(call, quote(if (NA) twice(1))))"
+      )
+    )),
+    error = list(invalid = invalid)
+  ))
+  expect_match(by_unit(oq, "message")[["invalid"]], paste0("Error in ", invalid, ":"), fixed = TRUE)
+  expect_no_match(oq_log(oq, "cases", "invalid"), "valpack")
 })
 
 test_that("an error is a skip only if an absent suggestion caused it", {

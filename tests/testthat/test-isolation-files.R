@@ -33,7 +33,7 @@ for (user in c("root", "ordinary")) for (system in systems) {
     if (system$protection == "landlock") skip_without_landlock()
     world <- local_world()
     lib <- install_sources(
-      c(write_package("other", list(a = "1")), write_package("careless", careless_topics(world))),
+      c(write_package("other", list(a = "twice(1)")), write_package("careless", careless_topics(world))),
       file.path(world, "lib")
     )
     seen <- value_in(world, user = user, without = system$without, bquote({
@@ -73,7 +73,7 @@ for (user in c("root", "ordinary")) {
       "unlink(system.file('NAMESPACE', package = 'other', lib.loc = .libPaths()))",
       "unlink(file.path(Sys.getenv('EARLIER'), 'logs'), recursive = TRUE)"
     ))
-    sources <- c(write_package("other", list(a = "1")), write_package("careless", topics))
+    sources <- c(write_package("other", list(a = "twice(1)")), write_package("careless", topics))
     lib <- install_sources(sources, file.path(world, "lib"))
     seen <- value_in(world, user = user, without = c("namespaces", "landlock"), bquote({
       first_warning <- tryCatch(oq_record("other", .(lib)), warning = identity)

@@ -79,7 +79,7 @@ test_that("the home is scratch, unless it is passed by name, and then it is only
 
 test_that("a resumed run has the variables of its start, and needs the secrets again", {
   lib <- install_package("needs", list(
-    a = "1", b = "stopifnot(Sys.getenv('MODE') == 'fast', Sys.getenv('DB_PASSWORD') == 'other')"
+    a = "twice(1)", b = "stopifnot(Sys.getenv('MODE') == 'fast', Sys.getenv('DB_PASSWORD') == 'other')"
   ))
   dir <- withr::with_envvar(secrets, {
     cut_short(record("needs", lib, env = c(MODE = "fast", "DB_PASSWORD"), jobs = 1))

@@ -38,7 +38,7 @@ test_that("a child uses the copy in lib.loc, and passes that library on", {
     "code <- shQuote('cat(format(packageVersion(\"whisker\")))')",
     "stopifnot(system2(file.path(R.home('bin'), 'Rscript'), c('-e', code), TRUE) == '99.0')"
   )
-  lib <- install_package("whisker", list(a = check), fields = list(Version = "99.0"))
+  lib <- install_package("whisker", with_use(list(a = check)), fields = list(Version = "99.0"))
   odd <- file.path(withr::local_tempdir(), "a [b] 'c' \u00e9")
   file.rename(lib, odd)
   oq <- record("whisker", odd)
@@ -50,6 +50,7 @@ test_that("a child uses the copy in lib.loc, and passes that library on", {
 test_that("a child is not affected by the caller's profile, options, locale or R_TESTS", {
   profile <- withr::local_tempfile(lines = "options(from_profile = TRUE)")
   lib <- install_package("plain", list(a = c(
+    "twice(1)",
     "stopifnot(is.null(getOption('from_profile')), getOption('digits') == 7)",
     "stopifnot(Sys.getenv('NOT_CRAN') == '', 'package:stats' \\%in\\% search())",
     "stopifnot(nchar('\u00e9') == 1, length(readLines('stdin')) == 0)",
@@ -66,7 +67,7 @@ test_that("a child is not affected by the caller's profile, options, locale or R
 
 test_that("a full disk is a clear error, and the journal stays readable", {
   skip_without_namespaces()
-  topics <- stats::setNames(rep(list("cat(strrep('x', 1e5))"), 6), letters[1:6])
+  topics <- stats::setNames(rep(list("cat(strrep('x', twice(5e4)))"), 6), letters[1:6])
   lib <- install_package("wordy", topics)
   disk <- withr::local_tempdir()
   caller <- start_caller(prefix = in_own_mounts, bquote({

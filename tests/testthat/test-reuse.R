@@ -3,10 +3,10 @@ reused_packages <- function(oq) unique(oq$details$package[oq$details$reused])
 test_that("only the packages that a change can affect run again", {
   lib <- install_sources(c(
     write_package("below"), write_package("peeked"),
-    write_package("imports", list(a = "1"), fields = list(Imports = "below")),
+    write_package("imports", list(a = "twice(1)"), fields = list(Imports = "below")),
     write_package("loads", list(a = "below::twice(1)")),
     write_package("peeks", list(a = "system.file(package = 'peeked')")),
-    write_package("waits", list(a = "1"), fields = list(Suggests = "notYet")),
+    write_package("waits", list(a = "twice(1)"), fields = list(Suggests = "notYet")),
     write_package("spawns", fields = list(Suggests = "below"), list(
       a = "system2(file.path(R.home('bin'), 'Rscript'), '-e below::twice')"
     )),
@@ -72,7 +72,7 @@ test_that("a package runs again if there is no telling what it depended on", {
   skip_without_namespaces()
   world <- local_world()
   lib <- install_sources(lib = file.path(world, "lib"), c(
-    write_package("plain", list(a = "1")),
+    write_package("plain", list(a = "twice(1)")),
     write_package("calls", list(a = "try(socketConnection(port = 9, timeout = 1))"))
   ))
   code <- bquote({

@@ -5,11 +5,11 @@ test_that("a forked child sees what a newly started R sees, and shares nothing w
     "loaded <- c(search(), loadedNamespaces(), names(getLoadedDLLs()))",
     "same <- list(fresh, dev.cur(), showConnections(), dir.exists(tempdir()),",
     "  startsWith(getwd(), Sys.getenv('PWD')), Sys.getenv('R_SESSION_TMPDIR') == tempdir(),",
-    "  sort(grep('cases|tools', loaded, value = TRUE, invert = TRUE), method = 'radix'))",
+    "  sort(grep('cases|tools|valpack-reach', loaded, value = TRUE, invert = TRUE), method = 'radix'))",
     "own <- c(tempdir(), tempfile(), Sys.getpid())",
     sprintf("saveRDS(list(same = same, own = own), tempfile(tmpdir = '%s'))", seen)
   )
-  oq <- record_tests(list(a.R = look, b.R = look), writable = seen)
+  oq <- record_tests(with_use(list(a.R = look, b.R = look)), writable = seen)
   expect_equal(oq$results$status, c("pass", "pass"))
   forked <- lapply(dir(seen, full.names = TRUE), readRDS)
   expect_false(any(forked[[1L]]$own == forked[[2L]]$own))

@@ -8,7 +8,7 @@ test_that("a script is judged by its framework, whatever its exit status", {
     "e-runit.R" = runit("none"),
     "f-defines.R" = c("cases <- rnorm(3)", "test_x <- function() stop('never')"),
     "g-guarded.R" = "if (interactive()) twice(1)",
-    "h-child.R" = "stopifnot(system2(file.path(R.home('bin'), 'Rscript'), '-e cases::twice') == 0)",
+    "h-child.R" = "system2(file.path(R.home('bin'), 'Rscript'), c('-e', shQuote('cases::twice(1)')))",
     "i-broken.Rin" = "stop('cannot write it')",
     "good/runit-a.R" = "test.a <- function() { RUnit::checkTrue(TRUE); RUnit::checkTrue(TRUE) }",
     "none/other.txt" = ""
@@ -23,15 +23,15 @@ test_that("a script is judged by its framework, whatever its exit status", {
 
 test_that("output is compared with saved output, also beyond the log's cap", {
   echo <- function(code, output) c(paste(">", code), output, "> ", "> proc.time()", "user", "1")
-  long <- "writeLines(format(1:1e5))"
+  long <- "writeLines(format(1:twice(5e4)))"
   oq <- record_tests(
-    code = ".onAttach <- function(...) packageStartupMessage('hello')",
+    code = c("twice <- function(x) 2 * x", ".onAttach <- function(...) packageStartupMessage('hello')"),
     list(
-      "a.R" = c("library(cases)", "if (TRUE) sum(1)"),
-      "a.Rout.save" = c("> library(cases)", "hello", echo("if (TRUE) sum(1)", "[1] 1")),
+      "a.R" = c("library(cases)", "if (TRUE) twice(0.5)"),
+      "a.Rout.save" = c("> library(cases)", "hello", echo("if (TRUE) twice(0.5)", "[1] 1")),
       "b.R" = long, "b.Rout.save" = echo(long, format(1:1e5)),
       "c.R" = long, "c.Rout.save" = echo(long, format(c(1:49999, 7L, 50001:1e5))),
-      "d.R" = "stopifnot(file.exists('a.Rout'))"
+      "d.R" = "stopifnot(file.exists('a.Rout'), twice(1) == 2)"
     )
   )
   expect_equal(oq$details$reason, c("completed", "completed", "output_differs", "completed"))

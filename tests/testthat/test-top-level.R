@@ -1,5 +1,5 @@
 test_that("examples run at R's real top level", {
-  expect_reasons(list(completed = list(
+  expect_reasons(list(completed = with_use(list(
     frames = "n <- sys.nframe(); stopifnot(n == 0)",
     scan_data = c("x <- scan()", "1 2", "3 4", "", "stopifnot(sum(x) == 10)"),
     scan_at_end = c("x <- scan()", "1 2"),
@@ -12,7 +12,7 @@ test_that("examples run at R's real top level", {
     final_quit = c("twice(1)", "quit(save = 'no')"),
     dontdiff = "\\dontdiff{twice(1)}",
     all_connections = "kept <- lapply(1:130, function(i) try(file(tempfile()), TRUE))"
-  )))
+  ))))
 })
 
 test_that("no way of reaching the top level with an error is a pass", {
@@ -43,9 +43,9 @@ test_that("no way of reaching the top level with an error is a pass", {
       socket = "socketConnection('127.0.0.1', 1, timeout = 2)",
       url = "readLines('http://127.0.0.1:1/data')"
     ),
-    partial = list(
+    partial = with_use(list(
       demonstration = c("op <- options(error = expression(NULL))", "stop('shown')", "options(op)")
-    ),
+    )),
     completed = list(zz_last = "twice(1)")
   ))
   texts <- c(
@@ -66,7 +66,7 @@ test_that("code after an error does not run", {
 })
 
 test_that("the session is reset between topics", {
-  oq <- expect_reasons(list(completed = list(
+  oq <- expect_reasons(list(completed = with_use(list(
     a = c(
       "par(mfrow = c(2, 2)); options(contrasts = c('contr.sum', 'contr.poly'), kept = 1)",
       ".hidden <- 1; library(splines); attach(list(), name = 'x'); attach(list(), name = 'x')",
@@ -78,7 +78,7 @@ test_that("the session is reset between topics", {
       "stopifnot(ls(all.names = TRUE) == '.Random.seed', search()[2] == 'package:cases')",
       "stopifnot(getOption('kept') == 1, file.create('here'), !isNamespaceLoaded('valpack'))"
     )
-  )))
+  ))))
   expect_equal(oq$details$warnings, c(2L, 0L))
   expect_equal(nrow(oq$attempts), 2L)
 })

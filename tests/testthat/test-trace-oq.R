@@ -32,21 +32,6 @@ test_that("compiled functions look and act the same, in packages that are loaded
   expect_equal(trace$units$status, oq$results$status)
   expect_equal(nrow(trace$differences), 0L)
   expect_true(all(c("AIC", "whisker.render") %in% trace$hits[["function"]]))
-
-  worker <- readRDS(system.file("bin", "worker.rds", package = "valpack"))
-  context <- compiler:::make.toplevelContext(compiler:::makeCenv(baseenv()))
-  original <- compiler::cmpfun(function(x) if (x) invisible(sys.call()) else return(2))
-  calls <- 0
-  hit <- as.call(list(function() calls <<- calls + 1))
-  code <- worker$with_hidden_call(original, hit, context)
-  traced <- with_definition(original, formals(original), code)
-  expect_identical(body(traced), body(original))
-  expect_equal(
-    withVisible(traced(TRUE)), list(value = quote(traced(TRUE)), visible = FALSE),
-    ignore_attr = TRUE
-  )
-  expect_equal(withVisible(traced(FALSE)), list(value = 2, visible = TRUE))
-  expect_equal(calls, 2)
 })
 
 test_that("functions that compiled code holds outlive their replacement", {
@@ -56,13 +41,14 @@ test_that("functions that compiled code holds outlive their replacement", {
 })
 
 test_that("a unit that behaves differently when traced is reported", {
+  is_traced <- "!is.null(environment(.valpack_next)$the$trace)"
   lib <- install_package("vain", examples = list(
-    always = "stop('always')", mirror = "stopifnot(identical(body(twice), quote(2 * x)))"
+    always = "stop('always')", mirror = sprintf("stopifnot(twice(1) == 2, !%s)", is_traced)
   ))
   trace <- oq_trace("vain", lib.loc = lib, quiet = TRUE)
   expect_equal(
     with(trace$differences, c(unit, traced, untraced)),
-    c("mirror", "fail (error)", "pass (completed)")
+    c("mirror", "harness (inconsistent)", "pass (completed)")
   )
   expect_output(print(trace), "Different when traced")
 })
@@ -74,6 +60,8 @@ test_that("a package without R code, or without examples, has its rows", {
   expect_equal(trace$functions$reached, c(NA, FALSE))
   expect_equal(nrow(trace$hits), 0L)
   expect_false("(attach)" %in% trace$units$unit)
+  oq <- record("unused", lib)
+  expect_equal(nrow(oq_trace("unused", lib.loc = lib, reuse = oq, quiet = TRUE)$differences), 0L)
 })
 
 test_that("a bundle files the trace of its own packages only", {

@@ -7,6 +7,7 @@ pub fn reached_end(code: &Code, absent: &[String], seen: &Observation) -> Verdic
     let account = &seen.account;
     let Guarding { mut unrun, asked_for, has_let_through } = guarding(code, account);
     let is_guarded = !unrun.is_empty();
+    let lacking = among(&asked_for, absent).filter(|_| is_guarded);
     let withheld_chunks =
         account.chunks.filter(|it| it.withheld > 0).map(|_| "chunks with eval = FALSE");
     let withheld = code.withheld.as_deref().or(withheld_chunks);
@@ -24,7 +25,7 @@ pub fn reached_end(code: &Code, absent: &[String], seen: &Observation) -> Verdic
     };
     let has_chunks = account.chunks.is_none_or(|it| it.ran > 0);
     if has_passed_assertion || has_used_package && has_chunks {
-        return match among(&asked_for, absent).filter(|_| is_guarded) {
+        return match lacking {
             _ if unrun.is_empty() => Verdict::new(Reason::Completed, "Ran to its end."),
             None => Verdict::new(Reason::Partial, format!("Part of it did not run: {why}.")),
             Some(packages) => {
@@ -41,7 +42,7 @@ pub fn reached_end(code: &Code, absent: &[String], seen: &Observation) -> Verdic
     } else {
         format!("Nothing ran that uses the package: {why}.")
     };
-    match among(&asked_for, absent) {
+    match lacking {
         Some(packages) => cause::missing(&packages, &message),
         None if is_guarded => Verdict::new(Reason::Guard, message),
         None if withheld.is_some() => Verdict::new(Reason::Dontrun, message),

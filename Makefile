@@ -4,7 +4,7 @@ export CARGO_TARGET_DIR ?= $(CURDIR)/target
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
-.PHONY: demo test lint check slurm bench library r45 dist try-dist generate install clean
+.PHONY: demo test lint check slurm bench library library-repeats r45 dist try-dist generate install clean
 
 demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
@@ -26,7 +26,7 @@ slurm: setup-slurm install
 	VALPACK_TEST_SLURM=true tools/with-slurm.sh Rscript tools/test.R cluster-slurm
 
 bench: setup-bench install
-	for name in $(or $(ONLY),examples isolation memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done
+	for name in $(or $(ONLY),examples isolation reach memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done
 
 dist: setup-test
 	rm -rf build/dist
@@ -39,6 +39,10 @@ library: setup-demo install
 	sh bench/library/install.sh
 	$(if $(ONLY),,rm -rf build/whole-library)
 	sh bench/library/qualify.sh build/whole-library $(ONLY)
+
+library-repeats: setup-demo install
+	sh bench/library/install.sh
+	sh bench/library/isolate.sh 43200 Rscript $(CURDIR)/bench/library/repeat.R $(CURDIR)/build/whole-library $(ONLY)
 
 r45:
 	sh bench/library/r45.sh

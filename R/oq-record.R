@@ -56,12 +56,12 @@ recorder <- function(tracing = NULL) {
 #' vignette. Each verdict is written to disk as soon as it is known.
 #'
 #' @section Verdicts:
-#' * `pass`: the code ran to its end. That shows that it is reachable, not that its numbers are
-#'   right.
+#' * `pass`: the code used its package and ran to its end. That shows that it is reachable, not that
+#'   its numbers are right.
 #' * `fail`: the code raised an error, failed an assertion, crashed, or ended R with a status other
 #'   than 0, both in the package's order and alone.
-#' * `skip`: there was nothing to run, or it was all behind a guard such as `interactive()`, or it
-#'   needs a suggested package that is not installed.
+#' * `skip`: there was nothing to run, or it used nothing of its package, for instance because of a
+#'   guard such as `interactive()`, or it needs a suggested package that is not installed.
 #' * `harness`: valpack could not judge it, for instance because time ran out. It says nothing
 #'   about the package.
 #'
@@ -101,6 +101,7 @@ recorder <- function(tracing = NULL) {
 #' @param sources Source tarballs, source folders, or folders that hold either kind, such as a CRAN
 #'   mirror's `src/contrib`. A package without installed tests gets them from the source that has
 #'   its name and version. They run against the installed package, which is not rebuilt.
+#'   Vignettes get the files that lie beside them there.
 #' @param not_cran Whether tests run as they would away from CRAN: with `NOT_CRAN` set, and with
 #'   tinytest's `at_home`. The caller's own `NOT_CRAN` has no effect.
 #' @param expectations For the type `"expectations"`, a folder in which `<package>/*.R` are files of
@@ -134,7 +135,12 @@ recorder <- function(tracing = NULL) {
 #' * `attempts`: every attempt at a unit, with its `role` and `host`.
 #' * `cases`: one row for each test inside a file. `passed`, `failed` and `skipped` count
 #'   assertions. The row of an [E()] also has `label`, `description`, `expected` and `observed`.
-#' * `suites`: where each package's tests and expectations came from: `origin`, `path` and `sha256`.
+#' * `reached`: each `function`, method or object of its package that a passed `unit` used, in which
+#'   `case`, and whether the use was `direct`, by the unit's own code.
+#' * `exports`: each export's `evidence`: `"checked"` by a case whose assertions passed, `"run"` by
+#'   other code of a passed unit, or `"not_reached"`.
+#' * `suites`: where each package's tests, vignettes and expectations came from: `origin`, `path`
+#'   and `sha256`.
 #' * `packages`: each package and dependency: `version`, `path`, `origin`, `built`, the `sha256` of
 #'   its files, and whether it was `requested` and whether it `changed` during the run.
 #'

@@ -12,8 +12,8 @@
 #' @param reuse,dir As in [oq_record()], for the run without tracing. Given a recent record as
 #'   `reuse`, that run takes hardly any time.
 #' @return A list of class `valpack_trace`:
-#' * `hits`: a tibble of the `calls` of each `function` in each `unit`, and in each `test` of a
-#'   testthat or tinytest file. `direct` is whether the unit's own code made them, and not a
+#' * `hits`: a tibble of the `calls` of each `function` in each `unit`, and in each `test` inside
+#'   a file. `direct` is whether the unit's own code made them, and not a
 #'   package's. `topic` is the function's help topic.
 #' * `functions`: each export and registered method, with whether it was `reached`, whether
 #'   `directly`, and by how many `units`. Where no call could be seen, `reached` is `NA` and `note`

@@ -55,7 +55,8 @@ each worker, and the default is what \code{\link[future:re-exports]{future::avai
 
 \item{sources}{Source tarballs, source folders, or folders that hold either kind, such as a CRAN
 mirror's \code{src/contrib}. A package without installed tests gets them from the source that has
-its name and version. They run against the installed package, which is not rebuilt.}
+its name and version. They run against the installed package, which is not rebuilt.
+Vignettes get the files that lie beside them there.}
 
 \item{not_cran}{Whether tests run as they would away from CRAN: with \code{NOT_CRAN} set, and with
 tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
@@ -101,7 +102,12 @@ A list of class \code{valpack_oq}:
 \item \code{attempts}: every attempt at a unit, with its \code{role} and \code{host}.
 \item \code{cases}: one row for each test inside a file. \code{passed}, \code{failed} and \code{skipped} count
 assertions. The row of an \code{\link[=E]{E()}} also has \code{label}, \code{description}, \code{expected} and \code{observed}.
-\item \code{suites}: where each package's tests and expectations came from: \code{origin}, \code{path} and \code{sha256}.
+\item \code{reached}: each \code{function}, method or object of its package that a passed \code{unit} used, in which
+\code{case}, and whether the use was \code{direct}, by the unit's own code.
+\item \code{exports}: each export's \code{evidence}: \code{"checked"} by a case whose assertions passed, \code{"run"} by
+other code of a passed unit, or \code{"not_reached"}.
+\item \code{suites}: where each package's tests, vignettes and expectations came from: \code{origin}, \code{path}
+and \code{sha256}.
 \item \code{packages}: each package and dependency: \code{version}, \code{path}, \code{origin}, \code{built}, the \code{sha256} of
 its files, and whether it was \code{requested} and whether it \code{changed} during the run.
 }
@@ -116,12 +122,12 @@ vignette. Each verdict is written to disk as soon as it is known.
 \section{Verdicts}{
 
 \itemize{
-\item \code{pass}: the code ran to its end. That shows that it is reachable, not that its numbers are
-right.
+\item \code{pass}: the code used its package and ran to its end. That shows that it is reachable, not that
+its numbers are right.
 \item \code{fail}: the code raised an error, failed an assertion, crashed, or ended R with a status other
 than 0, both in the package's order and alone.
-\item \code{skip}: there was nothing to run, or it was all behind a guard such as \code{interactive()}, or it
-needs a suggested package that is not installed.
+\item \code{skip}: there was nothing to run, or it used nothing of its package, for instance because of a
+guard such as \code{interactive()}, or it needs a suggested package that is not installed.
 \item \code{harness}: valpack could not judge it, for instance because time ran out. It says nothing
 about the package.
 }

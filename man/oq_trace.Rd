@@ -29,8 +29,8 @@ oq_trace(
 \value{
 A list of class \code{valpack_trace}:
 \itemize{
-\item \code{hits}: a tibble of the \code{calls} of each \code{function} in each \code{unit}, and in each \code{test} of a
-testthat or tinytest file. \code{direct} is whether the unit's own code made them, and not a
+\item \code{hits}: a tibble of the \code{calls} of each \code{function} in each \code{unit}, and in each \code{test} inside
+a file. \code{direct} is whether the unit's own code made them, and not a
 package's. \code{topic} is the function's help topic.
 \item \code{functions}: each export and registered method, with whether it was \code{reached}, whether
 \code{directly}, and by how many \code{units}. Where no call could be seen, \code{reached} is \code{NA} and \code{note}

@@ -7,7 +7,7 @@ set -eu
 packages="cli rlang tibble whisker R6 glue"
 programs="R:r-base-core cc:gcc"
 tests="testthat withr processx ps progressr tinytest RUnit svUnit testit knitr rmarkdown jsonlite xml2"
-tests="$tests covr DT future future.batchtools"
+tests="$tests callr covr DT future future.batchtools"
 # Real packages that tests and benchmarks run.
 subjects="codetools digest yaml data.table magrittr prettyunits stringr rpart"
 subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr fs htmltools"

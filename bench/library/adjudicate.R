@@ -27,7 +27,9 @@ agrees <- function(row, found) {
   switch(row$status,
     pass = found$outcome == "ran" || is_lack && row$reason == "partial" && found$passed,
     fail = is_error && !is_lack && quotes_error(row, found$errors),
-    skip = found$outcome == "empty" || is_lack && row$reason == "missing_suggests",
+    # R CMD check's way does not see whether code that ran has used its package.
+    skip = found$outcome == "empty" || is_lack && row$reason == "missing_suggests" ||
+      found$outcome == "ran" && row$reason == "package_unused",
     harness = row$reason == "quit" && found$outcome == "quit"
   )
 }

@@ -9,10 +9,10 @@ build=$PWD/build/r45
 if [ ! -x "$build/env/bin/R" ]; then
   command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH." >&2; exit 1; }
   tests="testthat withr processx ps progressr tinytest RUnit knitr rmarkdown jsonlite xml2"
-  tests="$tests covr DT future prettyunits Matrix"
+  tests="$tests covr DT future prettyunits Matrix callr S7 quarto"
   names=$(printf 'r-%s\n' $tests $(grep -vx splines bench/packages.txt))
   echo "Installing R 4.5 and its packages into build/r45/env with micromamba"
-  micromamba create -q -y -p "$build/env" -c conda-forge r-base=4.5 $(echo "$names" | tr A-Z a-z)
+  micromamba create -q -y -p "$build/env" -c conda-forge r-base=4.5 quarto $(echo "$names" | tr A-Z a-z)
 fi
 export PATH="$build/env/bin:$PATH" R_LIBS="$build/library" CARGO_TARGET_DIR="$build/target"
 
@@ -22,5 +22,5 @@ mkdir -p "$build/source" "$build/library"
 tar -c --exclude=./target --exclude=./build --exclude=./.git . | tar -x -C "$build/source"
 R CMD INSTALL --preclean --library="$build/library" "$build/source"
 
-Rscript tools/test.R '^(fixtures|guards|top-level|attempts|processes|script-ends|frameworks|isolation|own-trouble|reuse|test|vignettes|oq-)'
+Rscript tools/test.R '^(fixtures|guards|top-level|attempts|processes|script-ends|frameworks|isolation|own-trouble|reach|reuse|test|trace|vignettes|oq-)'
 sh bench/library/qualify.sh "$build/output" $(cat bench/packages.txt)

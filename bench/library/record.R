@@ -1,18 +1,7 @@
 # Qualifies the library with valpack, and notes the processes that each run leaves behind.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
-source(file.path(here, "common.R"))
-
-listed <- function(name) readLines(file.path(here, name))
-
-# Debian's tests as it ships them, gzipped files included.
-lay_out_source <- function(package) {
-  folder <- output("sources", package)
-  if (!dir.create(folder, showWarnings = FALSE, recursive = TRUE)) return()
-  tests <- sprintf("/usr/share/doc/r-cran-%s/tests", tolower(package))
-  description <- system.file("DESCRIPTION", package = package)
-  stopifnot(file.copy(c(tests[dir.exists(tests)], description), folder, recursive = TRUE))
-}
+for (file in c("common.R", "subjects.R")) source(file.path(here, file))
 
 # The namespace holds nothing but this script, its shell, and what they have started.
 other_processes <- function() {
@@ -27,13 +16,5 @@ qualify <- function(type, packages, ...) {
   cat(sprintf("%s\n", other_processes()), sep = "", file = output("left-behind.txt"), append = TRUE)
 }
 
-imports <- tools::package_dependencies("valpack", utils::installed.packages(), recursive = TRUE)
-imports <- imports$valpack
-packages <- if (length(arguments) > 1L) arguments[-1L] else union(listed("packages.txt"), imports)
-suites <- intersect(union(listed("suites.txt"), imports), packages)
-# Debian's tests belong to Debian's versions of the packages.
-suites <- suites[startsWith(find.package(suites), "/usr/lib/R/site-library/")]
-
-for (package in suites) lay_out_source(package)
 qualify("tests", suites, sources = output("sources"))
 qualify("examples", packages)

@@ -82,8 +82,11 @@ json_cases <- function(cases) {
 
 json_strings <- function(values) {
   text <- as.character(values)
-  distinct <- unique(text)
-  vapply(distinct, json_string, "", USE.NAMES = FALSE)[match(text, distinct)]
+  written <- paste0("\"", text, "\"", recycle0 = TRUE)
+  is_odd <- grepl("[^ !#-\\[\\]-~]", text, perl = TRUE, useBytes = TRUE)
+  odd <- unique(text[is_odd])
+  written[is_odd] <- vapply(odd, json_string, "", USE.NAMES = FALSE)[match(text[is_odd], odd)]
+  written
 }
 
 json_numbers <- function(values) {

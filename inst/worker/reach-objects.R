@@ -15,6 +15,9 @@ watch_objects <- function(namespace, own) {
   for (name in c(Filter(is_of_interest, own), watch$data_sets, watch$from_elsewhere)) {
     lapply(holders_of(name), arm_object, name)
   }
+  # Until now, nothing was known to be exported.
+  watch$spent <- c(watch$spent, watch$spent_inside)
+  watch$spent_inside <- NULL
   rearm_objects()
   classes <- grep("^[.]__C__", names(namespace), value = TRUE)
   if (length(classes)) watch_classes(substring(classes, 7L))
@@ -51,9 +54,11 @@ arm_object <- function(env, name) {
 use_object <- function(name) {
   is_data <- name %in% watch$data_sets
   if (isTRUE(watch$is_rearming) || !is_data && !is_of_interest(name)) return()
-  watch$spent <- c(watch$spent, name)
   is_direct <- !is_package_running()
-  if (is_direct || is_data || is_exported(name)) note_object(name, is_direct)
+  is_noted <- is_direct || is_data || is_exported(name)
+  spent <- if (is_noted) "spent" else "spent_inside"
+  watch[[spent]] <- c(watch[[spent]], name)
+  if (is_noted) note_object(name, is_direct)
 }
 
 is_package_running <- function() {
@@ -76,6 +81,15 @@ rearm_objects <- function() {
   }
 }
 
+# An object that only the package has used is left alone, until some code names it.
+rearm_objects_named_in <- function(code) {
+  is_named <- function(name) any(grepl(name, code, fixed = TRUE, useBytes = TRUE))
+  named <- if (any(grepl(":::|Namespace", code, useBytes = TRUE))) Filter(is_named, watch$spent_inside)
+  watch$spent_inside <- setdiff(watch$spent_inside, named)
+  watch$spent <- c(watch$spent, named)
+  rearm_objects()
+}
+
 # new(), showClass() and setClass(contains = ) all ask getClass() for the definition.
 watch_classes <- function(classes) {
   own <- list2env(as.list(`names<-`(paste0(classes, "-class"), classes)), parent = emptyenv())
@@ -91,7 +105,6 @@ native_calls <- c(".Call", ".External", ".C", ".Fortran")
 
 # Code that calls a compiled routine itself finds these stand-ins. A package's own code does not.
 watch_routines <- function(code) {
-  if (!is_watching()) return()
   rm(list = intersect(native_calls, names(.AutoloadEnv)), envir = .AutoloadEnv)
   is_called <- function(name) any(grepl(paste0(name, "("), code, fixed = TRUE, useBytes = TRUE))
   for (name in Filter(is_called, native_calls)) assign(name, noting_routine(name), .AutoloadEnv)

@@ -76,6 +76,13 @@ watch_from_afar <- function(programs, package, path, table) {
 
 is_watching <- function() !is.null(watch$package)
 
+# For two kinds of use that are too rare to watch for in all code.
+watch_names_in <- function(code) {
+  if (!is_watching()) return()
+  watch_routines(code)
+  rearm_objects_named_in(code)
+}
+
 # Until the loading is over, watched functions find no counter.
 suspend_counting <- function() {
   if (!is_watching() || bindingIsActive(counter_name, .AutoloadEnv)) return()

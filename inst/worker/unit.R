@@ -8,7 +8,7 @@ begin_unit <- function(unit) {
   ))
   if (!is.null(unit$group)) the$unit$state_before <- process_state()
   add_unwatched_guards(unit$private$foregone_guards)
-  watch_routines(unit$private$code)
+  watch_names_in(unit$private$code)
   # Attaching the package, and the worker's own use of it between units, reach nothing.
   take_counts()
   for (guard in unit$guards) watch_guard(guard$id)

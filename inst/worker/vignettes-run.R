@@ -64,7 +64,7 @@ note_running_code <- function(code) {
   the$unit$last_warning <- NULL
   the$unit$just_not_found <- character()
   the$unit$source$code <- c(the$unit$source$code, code)
-  watch_routines(the$unit$source$code)
+  watch_names_in(the$unit$source$code)
   add_unwatched_guards(foregone_guards(as_block(statements)))
 }
 

@@ -1,5 +1,5 @@
 careless_topics <- function(world) {
-  lapply(FUN = gsub, pattern = "WORLD", replacement = world, fixed = TRUE, list(
+  lapply(FUN = gsub, pattern = "WORLD", replacement = world, fixed = TRUE, with_use(list(
     home = "unlink('WORLD/home/notes.txt'); file.create('WORLD/home/new')",
     library = "unlink(system.file('NAMESPACE', package = 'other'))",
     runs = "unlink('WORLD/home/data', recursive = TRUE)",
@@ -15,7 +15,7 @@ careless_topics <- function(world) {
     open = "writeLines('kept', 'WORLD/open/kept')",
     needs = "writeLines('a', 'WORLD/lib/a'); stopifnot(readLines('WORLD/lib/a') == 'a')",
     wrong = "stop('of its own')"
-  ))
+  )))
 }
 
 systems <- list(
@@ -32,10 +32,8 @@ for (user in c("root", "ordinary")) for (system in systems) {
     skip_without_namespaces()
     if (system$protection == "landlock") skip_without_landlock()
     world <- local_world()
-    lib <- install_sources(
-      c(write_package("other", list(a = "twice(1)")), write_package("careless", careless_topics(world))),
-      file.path(world, "lib")
-    )
+    lib <- install_package("other", list(a = "twice(1)"), lib = file.path(world, "lib"))
+    install_package("careless", careless_topics(world), lib = lib)
     seen <- value_in(world, user = user, without = system$without, bquote({
       earlier <- oq_record("other", .(lib), quiet = TRUE)$session$dir
       state <- function() {
@@ -70,6 +68,7 @@ for (user in c("root", "ordinary")) {
     skip_without_namespaces()
     world <- local_world()
     topics <- list(a = c(
+      "twice(1)",
       "unlink(system.file('NAMESPACE', package = 'other', lib.loc = .libPaths()))",
       "unlink(file.path(Sys.getenv('EARLIER'), 'logs'), recursive = TRUE)"
     ))
@@ -96,8 +95,8 @@ for (user in c("root", "ordinary")) {
     skip_without_namespaces()
     world <- local_world()
     lib <- install_package("calls", lib = file.path(world, "lib"), list(
-      caller = "close(socketConnection(port = as.integer(Sys.getenv('PORT')), timeout = 1))",
-      cluster = "parallel::stopCluster(parallel::makePSOCKcluster(1))"
+      caller = "close(socketConnection(port = strtoi(Sys.getenv('PORT')), timeout = twice(1)))",
+      cluster = "parallel::stopCluster(parallel::makePSOCKcluster(twice(0.5)))"
     ))
     seen <- value_in(world, user = user, bquote({
       port <- Find(function(port) !inherits(try(serverSocket(port)), "try-error"), 38500:38600)
@@ -115,7 +114,7 @@ test_that("a unit that a read-only folder stops is confined, and `writable` is i
   skip_without_namespaces()
   skip_if_not(file.access("/var/lock", 2L) == 0L)
   folder <- normalizePath(withr::local_tempdir(tmpdir = "/var/lock"))
-  lib <- install_package("locks", list(a = sprintf("writeLines('a', '%s/a')", folder)))
+  lib <- install_package("locks", list(a = sprintf("write(twice(1), '%s/a')", folder)))
   oq <- record("locks", lib)
   expect_equal(oq$details$reason, "confined")
   expect_match(oq$details$message, file.path(folder, "a"), fixed = TRUE)

@@ -16,12 +16,12 @@ for (user in c("root", "ordinary")) {
     lib <- install_package(
       "tells",
       lib = file.path(world, "lib"),
-      examples = list(
+      examples = with_use(list(
         all = "print(Sys.getenv()); system('env'); cat(formatDL(Sys.getenv(), width = 40))",
         error = "stop(Sys.getenv('DB_PASSWORD'), Sys.getenv('https_proxy'))",
         file = "file.exists(file.path('/', Sys.getenv('DB_PASSWORD')))",
         given = "stopifnot(nchar(Sys.getenv('DB_PASSWORD')) == 27, Sys.getenv('MODE') == 'fast')"
-      ),
+      )),
       files = list(
         "tests/testthat.R" = "testthat::test_check('tells')",
         "tests/testthat/test-a.R" = c(
@@ -58,7 +58,7 @@ test_that("base's own examples of the environment show nothing of the caller's",
   examples <- lapply(c(a = "Sys.getenv", b = "formatDL"), function(topic) {
     sprintf("example(%s, package = 'base')", topic)
   })
-  oq <- record("shows", install_package("shows", examples))
+  oq <- record("shows", install_package("shows", with_use(examples)))
   expect_equal(oq$results$status, c("pass", "pass"))
   expect_no_secret(text_in(oq$session$dir))
 })
@@ -67,7 +67,7 @@ test_that("the home is scratch, unless it is passed by name, and then it is only
   skip_without_namespaces()
   world <- local_world()
   lib <- install_package("homely", lib = file.path(world, "lib"), list(
-    a = "stopifnot(readLines('~/notes.txt') == 'notes'); unlink('~/notes.txt')"
+    a = "stopifnot(readLines('~/notes.txt') == 'notes'); twice(1); unlink('~/notes.txt')"
   ))
   reasons <- value_in(world, bquote(c(
     oq_record("homely", .(lib))$details$reason,
@@ -78,9 +78,9 @@ test_that("the home is scratch, unless it is passed by name, and then it is only
 })
 
 test_that("a resumed run has the variables of its start, and needs the secrets again", {
-  lib <- install_package("needs", list(
-    a = "twice(1)", b = "stopifnot(Sys.getenv('MODE') == 'fast', Sys.getenv('DB_PASSWORD') == 'other')"
-  ))
+  lib <- install_package("needs", with_use(list(
+    a = "1", b = "stopifnot(Sys.getenv('MODE') == 'fast', Sys.getenv('DB_PASSWORD') == 'other')"
+  )))
   dir <- withr::with_envvar(secrets, {
     cut_short(record("needs", lib, env = c(MODE = "fast", "DB_PASSWORD"), jobs = 1))
   })

@@ -57,7 +57,7 @@ test_that("a noexec temporary folder is no failure", {
   world <- local_world()
   lib <- install_package("scripts", lib = file.path(world, "lib"), list(a = c(
     "writeLines('#!/bin/sh', script <- tempfile()); Sys.chmod(script, '700')",
-    "stopifnot(system(script) == 0)"
+    "stopifnot(system(script) == twice(0))"
   )))
   mount <- sprintf('mount -t tmpfs -o noexec none %s/open && TMPDIR=%1$s/open exec "$@"', world)
   code <- bquote(c(
@@ -68,7 +68,7 @@ test_that("a noexec temporary folder is no failure", {
 })
 
 test_that("a variable that is not UTF-8 is no failure", {
-  lib <- install_package("lists", list(a = "Sys.getenv()"))
+  lib <- install_package("lists", list(a = "Sys.getenv(); twice(1)"))
   latin1 <- 'export NAME=$(printf "caf\\351") TEXINPUTS=$(printf "/caf\\351") && exec "$@"'
   code <- bquote(cat(oq_record("lists", .(lib), dir = tempfile(), quiet = TRUE)$details$reason))
   expect_equal(output_of(start_caller(code, prefix = c("sh", "-c", latin1, "-"))), "completed")

@@ -25,7 +25,7 @@ test_that("a unit that needs its predecessors gets them", {
     a = "quit(status = 3)",
     b = "Sys.setenv(CASES_MODE = 'on'); writeLines('', 'marker')",
     c = "if (nzchar(Sys.getenv('CASES_MODE'))) stop('the mode is on')",
-    d = "stopifnot(file.exists('marker'), all.equal(runif(1), 0.2655087, 1e-6))"
+    d = "stopifnot(file.exists('marker'), all.equal(twice(runif(1)), 0.5310173, 1e-6))"
   ))
   oq <- record("cases", lib, jobs = 1)
   expect_equal(by_unit(oq, "reason")[c("c", "d")], c(c = "inconsistent", d = "completed"))

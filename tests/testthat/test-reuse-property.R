@@ -61,7 +61,7 @@ local_surroundings <- function(frame = parent.frame()) {
   )
   sources <- vapply(names(things), FUN.VALUE = "", function(name) {
     holds <- gsub("HERE", folder, things[[name]]$holds, fixed = TRUE)
-    write_package(name, list(a = sprintf("stopifnot(%s)", holds)))
+    write_package(name, with_use(list(a = sprintf("stopifnot(%s)", holds))))
   })
   for (thing in things) thing$set(FALSE)
   list(lib = install_sources(sources, place("lib")), things = things)

@@ -4,11 +4,11 @@ test_that("only the packages that a change can affect run again", {
   lib <- install_sources(c(
     write_package("below"), write_package("peeked"),
     write_package("imports", list(a = "twice(1)"), fields = list(Imports = "below")),
-    write_package("loads", list(a = "below::twice(1)")),
-    write_package("peeks", list(a = "system.file(package = 'peeked')")),
+    write_package("loads", list(a = "below::twice(twice(1))")),
+    write_package("peeks", list(a = "twice(nchar(system.file(package = 'peeked')))")),
     write_package("waits", list(a = "twice(1)"), fields = list(Suggests = "notYet")),
     write_package("spawns", fields = list(Suggests = "below"), list(
-      a = "system2(file.path(R.home('bin'), 'Rscript'), '-e below::twice')"
+      a = "twice(system2(file.path(R.home('bin'), 'Rscript'), '-e below::twice'))"
     )),
     write_package("fails", list(a = "stop()"))
   ))

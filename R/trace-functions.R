@@ -42,13 +42,14 @@ replace_s7_methods <- function(table, walk) {
   })
   for (at in seq_along(entries)) {
     replacement <- replacement_for(entries[[at]]$method, walk, paths[[at]])
-    if (!is.null(replacement)) attr(table, "S7methods")[[at]]$method <- replacement
+    if (!is.null(replacement)) entries[[at]]$method <- replacement
     generic <- entries[[at]]$generic
     if (isNamespaceLoaded(generic$package)) {
       registered <- attr(get0(generic$name, asNamespace(generic$package)), "methods")
       if (is.environment(registered)) visit_env(registered, walk, c(generic$name, s7_path))
     }
   }
+  if (length(entries)) `attr<-`(table, "S7methods", entries)
   paths
 }
 

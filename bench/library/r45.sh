@@ -14,6 +14,8 @@ if [ ! -x "$build/env/bin/R" ]; then
   echo "Installing R 4.5 and its packages into build/r45/env with micromamba"
   micromamba create -q -y -p "$build/env" -c conda-forge r-base=4.5 quarto $(echo "$names" | tr A-Z a-z)
 fi
+# Quarto's launcher needs what activating the environment sets.
+for script in "$build"/env/etc/conda/activate.d/*deno*.sh "$build"/env/etc/conda/activate.d/quarto.sh; do . "$script"; done
 export PATH="$build/env/bin:$PATH" R_LIBS="$build/library" CARGO_TARGET_DIR="$build/target"
 
 # From a copy, because the objects in src/ belong to the other R.

@@ -4,10 +4,12 @@
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 for (file in c("common.R", "subjects.R")) source(file.path(here, file))
 
+subjects <- list(examples = packages, tests = suites, vignettes = packages)
+
 run <- function(type, jobs, dir) {
   if (dir.exists(dir)) return(valpack::oq_resume(dir, jobs = jobs, quiet = TRUE))
   valpack::oq_record(
-    if (type == "tests") suites else packages,
+    subjects[[type]],
     types = type, sources = if (type == "tests") output("sources"),
     timeout = 3600, jobs = jobs, dir = dir, quiet = TRUE
   )
@@ -31,6 +33,6 @@ differing <- function(type) {
   rows[rows$one != rows$four | rows$one != rows$resumed, ]
 }
 
-rows <- do.call(rbind, lapply(c("examples", "tests", "vignettes"), differing))
+rows <- do.call(rbind, lapply(names(subjects), differing))
 print(rows, row.names = FALSE)
 quit(status = as.integer(nrow(rows) > 0L))

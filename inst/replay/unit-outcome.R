@@ -62,10 +62,12 @@ kinds_for <- function(reason) {
   )
 }
 
-# Temporary paths, addresses, stack sizes, colours and line breaks differ from run to run.
+# Temporary paths, addresses, colours and line breaks differ from run to run.
 steady_text <- function(text) {
   text <- iconv(enc2utf8(text), "UTF-8", "ASCII", sub = "byte")
-  changing <- "\033\\[[0-9;]*m|[^ '\"]*/(Rtmp|file[0-9a-f]{6})[^ '\"]*|0x[0-9a-f]+|usage +[0-9]+"
+  # Which of R's two limits an endless recursion meets first depends on the watching.
+  text <- gsub("(C stack usage|evaluation nested too deeply)[^\n]*", "stack overflow", text)
+  changing <- "\033\\[[0-9;]*m|[^ '\"]*/(Rtmp|file[0-9a-f]{6})[^ '\"]*|0x[0-9a-f]+"
   gsub("[[:space:]]+", "", gsub(changing, "", text))
 }
 

@@ -1,11 +1,11 @@
 # What a package exports, found without loading it.
 
 exports_of <- function(batch) {
-  read <- function(...) if (file.exists(file.path(batch$path, ...))) readRDS(file.path(batch$path, ...))
-  declared <- read("Meta", "nsInfo.rds")
+  read <- function(file) if (file.exists(file)) readRDS(file)
+  declared <- read(file.path(batch$path, "Meta", "nsInfo.rds"))
   needs_names <- length(declared$exportPatterns) || length(declared$exportMethods)
-  defined <- if (needs_names) names(read("R", paste0(batch$package, ".rdx"))$variables)
-  defined <- as.character(defined)
+  index <- if (needs_names) read(file.path(batch$path, "R", paste0(batch$package, ".rdx")))
+  defined <- as.character(names(index$variables))
   matching <- unlist(lapply(declared$exportPatterns, grep, defined, value = TRUE))
   # R keeps these from a pattern.
   hooks <- c(".First.lib", ".Last.lib", ".onAttach", ".onDetach", ".onLoad", ".onUnload")

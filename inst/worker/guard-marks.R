@@ -1,4 +1,4 @@
-# What the marks in a unit's guards do while it runs.
+# Notes the outcomes of a unit's guards while it runs.
 
 watch_guard <- function(id) {
   name <- paste0(guard_prefix, id)
@@ -11,6 +11,10 @@ watch_guard <- function(id) {
     the$unit[[seen]] <- union(the$unit[[seen]], id)
   }
   if (!exists(name, .AutoloadEnv, inherits = FALSE)) makeActiveBinding(name, note, .AutoloadEnv)
+}
+
+add_unwatched_guards <- function(guards) {
+  the$unit$unwatched_guards <- unique(c(the$unit$unwatched_guards, guards))
 }
 
 # scan() and its like read the script as data. So from a call of stdin() to the end of that

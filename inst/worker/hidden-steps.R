@@ -22,8 +22,8 @@ around <- function(fun, step, code = code_of(fun)) {
   byte_code(instructions, list(body(fun), call("{", step, code)))
 }
 
-# `use` makes a step from the code that finds `name` among the worker's things. In a process that has
-# none the step does nothing, so a function that is saved or sent away still works.
+# `use` makes a step from the code that finds `name` among the worker's things. In a process that
+# has none, the step does nothing, so a function that is saved or sent away still works.
 step_with <- function(name, use) {
   found <- as.call(list(`$`, as.call(list(`$`, baseenv(), quote(.AutoloadEnv))), as.name(name)))
   call("if", as.call(list(is.null, found)), NULL, use(found))
@@ -38,6 +38,12 @@ add_step <- function(name, env, action, copies = list()) {
   fun <- env[[name]]
   fun <- with_code(fun, around(fun, step_with(key, function(found) as.call(list(found)))))
   for (place in c(env, copies)) if (!is.null(place[[name]])) replace_binding(name, place, fun)
+}
+
+# Some of the worker's closures end up among a unit's values. R serializes what looks like base's
+# namespace by its name, so their hashes then do not change with the worker's state.
+hide_from_serialize <- function(env) {
+  assign(".__NAMESPACE__.", list2env(list(spec = c(name = "base"))), env)
 }
 
 replace_binding <- function(name, env, value) rebind(name, env, assign(name, value, env))

@@ -17,7 +17,7 @@ begin_loading <- function() {
 is_loading <- function() {
   loader <- the$loader
   if (is.null(loader)) return(FALSE)
-  if (loader$number < sys.nframe() && identical(sys.frame(loader$number), loader$frame)) return(TRUE)
-  the$loader <- NULL
-  FALSE
+  goes_on <- loader$number < sys.nframe() && identical(sys.frame(loader$number), loader$frame)
+  if (!goes_on) the$loader <- NULL
+  goes_on
 }

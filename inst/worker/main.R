@@ -14,6 +14,7 @@ boot <- function() {
   the$programs <- dirname(Sys.getenv("VALPACK_WORKER"))
   Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER", "R_DEFAULT_PACKAGES"))
   the$pid <- Sys.getpid()
+  lapply(c(the, watch), hide_from_serialize)
   the$work <- getwd()
   # A fork inherits the time zone's rules, so reading them has to count as part of R's start.
   as.POSIXlt(Sys.time())

@@ -87,7 +87,7 @@ arm <- function(fun, name) {
 
 operand_counts <- as.integer(asNamespace("compiler")$Opcodes.argc)
 
-# around() takes a second level of evaluation for each call, and so halves how deep code can recurse.
+# around() takes a second level of evaluation for each call, which halves how deep code can recurse.
 # Here the first instruction moves to the end, after the step, and a jump to them takes its place.
 # NULL if a loop starts over at that instruction.
 spliced <- function(code, step) {

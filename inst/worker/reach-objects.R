@@ -84,7 +84,8 @@ rearm_objects <- function() {
 # An object that only the package has used is left alone, until some code names it.
 rearm_objects_named_in <- function(code) {
   is_named <- function(name) any(grepl(name, code, fixed = TRUE, useBytes = TRUE))
-  named <- if (any(grepl(":::|Namespace", code, useBytes = TRUE))) Filter(is_named, watch$spent_inside)
+  if (!any(grepl(":::|Namespace", code, useBytes = TRUE))) return()
+  named <- Filter(is_named, watch$spent_inside)
   watch$spent_inside <- setdiff(watch$spent_inside, named)
   watch$spent <- c(watch$spent, named)
   rearm_objects()

@@ -19,8 +19,8 @@ load_counter <- function() {
   names(watch$routines) <- names
 }
 
-# Returns whether the table is there to count in.
-watch_package <- function(package, path, table) {
+# Returns whether the table is there to count in. R would only print an error in a hook, and go on.
+watch_package <- function(package, path, table, guarded = own_work) {
   load_counter()
   callers <- as.pairlist(lapply(1:32, function(up) as.call(list(parent.frame, up))))
   if (!.Call(watch$routines$open, table, callers)) return(FALSE)
@@ -28,7 +28,7 @@ watch_package <- function(package, path, table) {
   watch$path <- normalizePath(path)
   assign(counter_name, watch$routines$enter, .AutoloadEnv)
   add_step("lazyLoadDBexec", baseenv(), function() watch_database(parent.frame()))
-  setHook(packageEvent(package, "onLoad"), function(...) watch_namespace(is_fresh = TRUE))
+  setHook(packageEvent(package, "onLoad"), function(...) guarded(watch_namespace(is_fresh = TRUE)))
   if (isNamespaceLoaded(package)) watch_namespace(is_fresh = FALSE)
   TRUE
 }
@@ -59,7 +59,7 @@ watch_other_processes <- function(batch, table) {
       .(the$programs), .(batch$package), .(batch$path), .(table)
     )
   )
-  earlier <- function(variable) if (file.exists(Sys.getenv(variable))) readLines(Sys.getenv(variable))
+  earlier <- function(name) if (file.exists(Sys.getenv(name))) readLines(Sys.getenv(name))
   files <- c(R_TESTS = "startup.R", R_ENVIRON_USER = "Renviron")
   paths <- vapply(files, function(file) file.path(the$home, file), "")
   write_lines(c(earlier("R_TESTS"), deparse(start)), files[[1L]])
@@ -70,7 +70,7 @@ watch_other_processes <- function(batch, table) {
 watch_from_afar <- function(programs, package, path, table) {
   the$programs <- programs
   # It may be another build of R, and then it runs unwatched.
-  try(silent = TRUE, if (watch_package(package, path, table)) watch_loading())
+  try(silent = TRUE, if (watch_package(package, path, table, force)) watch_loading())
   invisible()
 }
 

@@ -38,6 +38,8 @@ wrappers <- c(
 )
 
 parse_or_null <- function(code) {
+  # Given NULL, parse() would read the script.
+  code <- as.character(code)
   tryCatch(parse(text = code, keep.source = FALSE, encoding = "UTF-8"), error = function(e) NULL)
 }
 

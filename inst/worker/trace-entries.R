@@ -1,5 +1,5 @@
-# oq_trace() wants more of what reach.R notes: every count, also of a unit that failed, and the names
-# of the functions that no unit needed.
+# oq_trace() wants more of what reach.R notes: every count, also of a unit that failed, and the
+# names of the functions that no unit needed.
 
 start_entries <- function(trace) {
   trace$open <- function(namespace) {
@@ -27,7 +27,7 @@ public_functions <- function(namespace, traced) {
   exports <- getNamespaceExports(namespace)
   exports <- sort(exports[!startsWith(exports, ".__")], method = "radix")
   s3 <- getNamespaceInfo(namespace, "S3methods")[, 3L]
-  s3 <- sort(setdiff(unlist(Filter(is.character, s3)), exports), method = "radix")
+  s3 <- sort(setdiff(as.character(Filter(is.character, s3)), exports), method = "radix")
   s7 <- Filter(function(name) watch$functions[[name]], traced)
   s4 <- setdiff(grep(",.*-method$", traced, value = TRUE), s7)
   names <- c(exports, s3, s4, s7)

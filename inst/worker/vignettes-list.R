@@ -26,8 +26,9 @@ stage_with_source <- function(batch, documents) {
   file.copy(documents[file.exists(documents)], stage, copy.mode = FALSE)
   copy_into(stage, file.path(batch$source$folder, "vignettes"))
   parts <- file.path(batch$source$folder, setdiff(batch$source_parts, "vignettes"))
-  dir.create(surroundings_folder(batch))
-  file.copy(parts[file.exists(parts)], surroundings_folder(batch), recursive = TRUE, copy.mode = FALSE)
+  around <- surroundings_folder(batch)
+  dir.create(around)
+  file.copy(parts[file.exists(parts)], around, recursive = TRUE, copy.mode = FALSE)
 }
 
 vignette_unit <- function(name, file, batch, has_source) {

@@ -68,104 +68,13 @@ note_running_code <- function(code) {
   add_unwatched_guards(foregone_guards(as_block(statements)))
 }
 
-add_unwatched_guards <- function(guards) {
-  the$unit$unwatched_guards <- unique(c(the$unit$unwatched_guards, guards))
-}
-
-watch_knitr <- function() {
-  knitr <- asNamespace("knitr")
-  stop_after_knitting(knitr)
-  while_weaving <- function(action) {
-    function() {
-      frame <- parent.frame()
-      if (!is.null(the$unit$chunks) && !is_forked()) action(frame)
-    }
-  }
-  add_step("call_block", knitr, while_weaving(function(frame) {
-    end_knitr_chunk("set-up")
-    the$unit$eval_option <- knitr::opts_chunk$merge(frame$block$params)$eval
-    the$unit$has_own_eval_option <- !is.null(frame$block$params$eval)
-  }))
-  add_step("block_exec", knitr, while_weaving(function(frame) begin_knitr_chunk(frame$options)))
-  add_step("knit_exit", knitr, while_weaving(function(frame) {
-    # knitr calls it with NULL, to reset it.
-    if (!eval(quote(missing(append) || !is.null(append)), frame)) return()
-    add_unwatched_guards(list(unwatched_guard(quote(knit_exit()), TRUE)))
-    the$unit$stretch <- "set-up"
-  }))
-  # knitr keeps a chunk's warnings, and R gives the cause of a failed connection in one.
-  add_step(".signalSimpleWarning", baseenv(), while_weaving(function(frame) {
-    the$unit$last_warning <- simpleWarning(frame$msg)
-  }))
-  add_step("call_inline", knitr, while_weaving(function(frame) {
-    end_knitr_chunk("code")
-    note_running_code(as.character(frame$block$code))
-  }))
-}
-
-# The engine would go on to Pandoc or LaTeX, whose trouble says nothing of the package.
-stop_after_knitting <- function(knitr) {
-  knit <- knitr$knit
-  replace_binding("knit", knitr, function(...) {
-    replace_binding("knit", knitr, knit)
-    if (is.null(findRestart("valpack_knitted"))) return(knit(...))
-    start_chunks()
-    output <- knit(...)
-    end_knitr_chunk("engine")
-    own_work(print_woven(output))
-    invokeRestart("valpack_knitted")
-  })
-}
-
-begin_knitr_chunk <- function(options) {
-  unit <- the$unit
-  begin_stretch(if (isFALSE(options$include)) "set-up" else "code")
-  unit$was_on <- !isFALSE(knitr::opts_chunk$get("eval"))
-  if (!identical(options$engine, "R") || !length(parse_or_null(options$code))) return()
-  if (!isFALSE(options$eval)) return(note_running_code(options$code))
-  option <- unit$eval_option
-  if (is.language(option) && !identical(option, as.name("F"))) {
-    add_unwatched_guards(list(unwatched_guard(option, FALSE)))
-  } else if (!unit$has_own_eval_option && !unit$was_on) {
-    add_unwatched_guards(list(unwatched_guard(quote(opts_chunk$get("eval")), FALSE)))
-  } else {
-    count_chunk("withheld")
-  }
-}
-
-# A chunk that switches the rest off is set-up, whatever it looks like.
-end_knitr_chunk <- function(next_stretch) {
-  unit <- the$unit
-  if (isTRUE(unit$was_on) && isFALSE(knitr::opts_chunk$get("eval"))) unit$stretch <- "set-up"
-  unit$was_on <- NULL
-  begin_stretch(next_stretch)
-}
-
-# Sweave catches a chunk's error and raises its text, so the error is described where it arises.
-watched_sweave_driver <- function() {
-  start_chunks()
-  describe <- function(error) the$unit$chunk_error <- describe_top_level_error(error)
-  run_chunk <- utils::makeRweaveLatexCodeRunner(function(expression, options) {
-    watched <- as.call(list(withCallingHandlers, expression, error = describe))
-    result <- utils::RweaveEvalWithOpt(watched, options)
-    if (!inherits(result, "try-error")) the$unit$chunk_error <- NULL
-    result
-  })
-  driver <- utils::RweaveLatex()
-  driver$runcode <- function(object, chunk, options) {
-    begin_stretch("code")
-    if (options$engine %in% c("R", "S")) {
-      if (options$eval) note_running_code(chunk) else count_chunk("withheld")
-    }
-    run_chunk(object, chunk, options)
-  }
-  driver
-}
-
 # What the vignette needs and valpack cannot give it. An error for lack of that says nothing of the
 # package. R installs a vignette without the files that lay beside it.
 missing_input <- function(error) {
   unit <- the$unit
+  if (!is.null(unit$document) && is.null(unit$stretch)) {
+    return(paste("the engine", unit$source$engine))
+  }
   lacks_pandoc <- is.null(unit$chunks) && isNamespaceLoaded("rmarkdown") &&
     !rmarkdown::pandoc_available()
   if (lacks_pandoc) return("Pandoc")
@@ -175,8 +84,8 @@ missing_input <- function(error) {
     return(NULL)
   }
   text <- read_code(unit$document, the$batch)
-  files <- regmatches(text, gregexpr("[[:alnum:]._/-]*[[:alnum:]_][.][[:alpha:]][[:alnum:]]*", text))
-  files <- unique(files[[1L]])
+  file_name <- "[[:alnum:]._/-]*[[:alnum:]_][.][[:alpha:]][[:alnum:]]*"
+  files <- unique(regmatches(text, gregexpr(file_name, text))[[1L]])
   lacking <- Filter(function(file) grepl(file, complaint, fixed = TRUE), files[!file.exists(files)])
   if (length(lacking) && !is_unbound_name(error$message)) paste("the file", lacking[[1L]])
 }

@@ -38,7 +38,7 @@ test_that("a unit that trips over a predecessor's leftovers does so whatever the
       completed = with_use(list(a = c("Sys.sleep(1)", leftover[[1L]]), b = "1", c = "1")),
       inconsistent = with_use(list(d = sprintf("stopifnot(%s)", leftover[[2L]])))
     ))
-    expect_equal(oq$attempts$role[oq$attempts$unit == "d"], c("out_of_order", "in_order", "alone"))
+    expect_equal(oq$attempts$status[oq$attempts$unit == "d"][1:2], c("pass", "fail"))
   }
 })
 

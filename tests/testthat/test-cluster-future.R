@@ -39,7 +39,8 @@ local_other_host <- function(hidden, instead = NULL, frame = parent.frame()) {
 test_that("a worker needs no sight of the run's folder, and its rows name its host", {
   runs <- withr::local_tempdir()
   local_other_host(hidden = runs)
-  source <- write_package("far", list(a = "cat('gr\u00fc\u00df', twice(1))", b = "# none"), files = list(
+  examples <- list(a = "cat('gr\u00fc\u00df', twice(1))", b = "# none")
+  source <- write_package("far", examples, files = list(
     "tests/t.R" = "stopifnot(far::twice(1) == 2)"
   ))
   expectations <- write_files(tempfile(), list("far/e.R" = "E(twice(2), 4)"))

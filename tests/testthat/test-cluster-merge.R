@@ -2,7 +2,7 @@ trio <- local({
   lib <- NULL
   function() {
     if (is.null(lib)) {
-      lib <<- install_package("large", list(a = "twice(1)", b = "stop('wrong')", c = "twice(3)", d = "twice(4)"))
+      lib <<- install_package("large", with_use(list(a = 1, b = "stop('wrong')", c = 3, d = 4)))
       install_package("small", list(a = "twice(1)"), lib = lib)
       install_package("tiny", list(a = "twice(1)"), lib = lib)
     }

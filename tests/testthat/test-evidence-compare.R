@@ -1,9 +1,10 @@
 test_that("a comparison names what changed in units, packages and environment", {
+  use <- "twice(1)"
   old <- record("moves", install_package(
-    "moves", list(breaks = "twice(1)", mends = "stop()", hides = "twice(1)", goes = "twice(1)", stays = "stop()")
+    "moves", list(breaks = use, mends = "stop()", hides = use, goes = use, stays = "stop()")
   ))
   new <- record("moves", timeout = 60, install_package(
-    "moves", list(breaks = "stop('now')", mends = "twice(1)", hides = "#", comes = "twice(1)", stays = "stop()"),
+    "moves", list(breaks = "stop('now')", mends = use, hides = "#", comes = use, stays = "stop()"),
     fields = list(Version = "2.0")
   ))
   comparison <- oq_compare(bundle_of(old), new)

@@ -27,7 +27,8 @@ test_that("after SIGKILL at any moment, resuming gives the verdicts of an unbrok
 test_that("resuming takes the last unfinished run, and runs only what has no verdict", {
   withr::local_envvar(R_USER_DATA_DIR = tempfile())
   expect_error(oq_resume(), "no unfinished run")
-  dir <- cut_short(record("abc", install_package("abc", list(a = "twice(1)", b = "twice(2)")), jobs = 1))
+  lib <- install_package("abc", list(a = "twice(1)", b = "twice(2)"))
+  dir <- cut_short(record("abc", lib, jobs = 1))
   expect_equal(oq_read(dir)$results$status, c("pass", "harness"))
   expect_output(print(oq_read(dir)), "The run did not finish")
 

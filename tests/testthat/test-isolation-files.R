@@ -128,7 +128,7 @@ test_that("two packages that use one port, or one lock file, both pass", {
   port <- "server <- serverSocket(38471); Sys.sleep(1); close(server)"
   lock <- sprintf("stopifnot(dir.create('%1$s/a')); Sys.sleep(1); unlink('%1$s/a', TRUE)", folder)
   for (code in c(port, lock)) {
-    lib <- install_sources(vapply(c("one", "two"), write_package, "", list(a = code)))
+    lib <- install_sources(vapply(c("one", "two"), write_package, "", with_use(list(a = code))))
     oq <- record(c("one", "two"), lib, jobs = 2, writable = folder, network = TRUE)
     expect_equal(oq$details$reason, c("completed", "completed"))
     expect_equal(sum(oq$attempts$status == "fail"), 1L)

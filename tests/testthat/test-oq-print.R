@@ -1,5 +1,7 @@
 test_that("the print gives the request, the counts, the failures and what never ran", {
-  lib <- install_package("braces", list(a = "stop('{1 + 1} \\\\033[2J')", b = "twice(1)", c = "twice(2)"))
+  lib <- install_package("braces", list(
+    a = "stop('{1 + 1} \\\\033[2J')", b = "twice(1)", c = "twice(2)"
+  ))
   oq <- record(c("braces", "oqtiny"), c(lib, fixture_library()), max_topics = 2)
   printed <- paste(capture.output(print(oq)), collapse = "\n")
   in_order <- c(

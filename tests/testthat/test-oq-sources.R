@@ -80,6 +80,7 @@ test_that("what Debian gzipped is unpacked, and what the authors gzipped stays",
   lib <- install_package("cases")
   statuses <- function(files, gzipped) {
     tests <- write_files(file.path(write_package("cases"), "tests"), files)
+    cat("twice(1)\n", file = file.path(tests, "a.R"), append = TRUE)
     system2("gzip", c("-9n", shQuote(file.path(tests, gzipped))))
     by_unit(record("cases", lib, types = "tests", sources = dirname(tests)), "status")
   }

@@ -67,8 +67,8 @@ test_that("a project from a bundle says when the package has changed, and when a
 test_that("vignettes, supplied tests and code that could not be made are replayed", {
   examples <- list(macro = "\\Sexpr[stage=render]{stop('no macro')}")
   source <- write_package("cases", examples, files = list(
-    "inst/doc/v.R" = "stop(readLines('beside.txt'))", "inst/doc/beside.txt" = "from a file",
-    "inst/doc/v.Rnw" = c("%\\VignetteEngine{utils::Sweave}", "%\\VignetteIndexEntry{A}"),
+    "inst/doc/beside.txt" = "from a file",
+    "inst/doc/v.Rnw" = c("%\\VignetteIndexEntry{A}", "<<>>=", "stop(readLines('beside.txt'))", "@"),
     "tests/made.Rin" = "stop('no script')",
     "tests/plain.R" = "testthat::test_that('a', testthat::expect_equal(twice(1), 3))"
   ))

@@ -8,7 +8,7 @@ test_that("a script is judged by its framework, whatever its exit status", {
     "e-runit.R" = runit("none"),
     "f-defines.R" = c("cases <- rnorm(3)", "test_x <- function() stop('never')"),
     "g-guarded.R" = "if (interactive()) twice(1)",
-    "h-child.R" = "system2(file.path(R.home('bin'), 'Rscript'), c('-e', shQuote('cases::twice(1)')))",
+    "h-child.R" = "system2(file.path(R.home('bin'), 'Rscript'), c('-e', '\"cases::twice(1)\"'))",
     "i-broken.Rin" = "stop('cannot write it')",
     "good/runit-a.R" = "test.a <- function() { RUnit::checkTrue(TRUE); RUnit::checkTrue(TRUE) }",
     "none/other.txt" = ""
@@ -25,7 +25,7 @@ test_that("output is compared with saved output, also beyond the log's cap", {
   echo <- function(code, output) c(paste(">", code), output, "> ", "> proc.time()", "user", "1")
   long <- "writeLines(format(1:twice(5e4)))"
   oq <- record_tests(
-    code = c("twice <- function(x) 2 * x", ".onAttach <- function(...) packageStartupMessage('hello')"),
+    code = "twice <- function(x) 2 * x; .onAttach <- function(...) packageStartupMessage('hello')",
     list(
       "a.R" = c("library(cases)", "if (TRUE) twice(0.5)"),
       "a.Rout.save" = c("> library(cases)", "hello", echo("if (TRUE) twice(0.5)", "[1] 1")),

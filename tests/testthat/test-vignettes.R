@@ -8,7 +8,8 @@ markdown <- function(..., yaml = NULL, engine = "knitr::rmarkdown") {
 }
 
 sweave <- function(...) {
-  c("%\\VignetteIndexEntry{A}", "\\documentclass{absent}", "\\begin{document}", ..., "\\end{document}")
+  start <- c("%\\VignetteIndexEntry{A}", "\\documentclass{absent}", "\\begin{document}")
+  c(start, ..., "\\end{document}")
 }
 
 # Installs documents as a build would have left them. Returns the library and the source.
@@ -44,6 +45,7 @@ test_that("R Markdown runs as in a build, and passes only if it used the package
   oq <- expect_vignette_reasons(list(
     completed = list(
       inline.Rmd = markdown("It is `r cases::twice(21)`."),
+      empty_chunk.Rmd = markdown(chunk("ref.label = 'none'"), chunk("", use)),
       shows_error.Rmd = markdown(chunk("error = TRUE", "stop('shown')"), chunk("", use)),
       indexed.Rmd = markdown(chunk("eval = -2", use, tripwire)),
       parameters.Rmd = markdown(chunk("", "cases::twice(params$n)"), yaml = "params: {n: 1}"),
@@ -72,6 +74,7 @@ test_that("R Markdown runs as in a build, and passes only if it used the package
       styled.Rmd = markdown(chunk("", use), yaml = "output: absentOne::style"),
       engine.Rmd = markdown(chunk("", use), engine = "absentOne::engine")
     ),
+    not_reached = list(unregistered.Rmd = markdown(chunk("", use), engine = "knitr::none")),
     error = list(unpurled.Rmd = markdown(chunk("", use), chunk("purl = FALSE", "stop('a defect')")))
   ))
   expect_match(oq_log(oq, "cases", "inline"), "It is 42.", all = FALSE)
@@ -114,7 +117,8 @@ test_that("a vignette has the files of its source, and is not blamed for lacking
     ),
     list("inst/extdata/x.txt" = "1")
   )
-  write_files(installed$source, list("vignettes/x.txt" = "1", "vignettes/part.Rmd" = chunk("", use)))
+  beside <- list(x.txt = "1", part.Rmd = chunk("", use))
+  write_files(file.path(installed$source, "vignettes"), beside)
   reasons <- function(...) record("cases", installed$lib, types = "vignettes", ...)$details$reason
   expect_equal(reasons(), rep("not_reached", 4L))
 
@@ -123,8 +127,7 @@ test_that("a vignette has the files of its source, and is not blamed for lacking
   expect_equal(reasons(sources = tarball), c(rep("completed", 3L), "error"))
   oq <- record("cases", installed$lib, types = "vignettes", sources = installed$source)
   expect_equal(oq$suites$origin, "source")
-  project <- suppressMessages(oq_replay(oq, "cases", "above", tempfile()))
-  expect_output(withr::with_dir(project, source("replay.R", new.env())), "outcome recurs")
+  expect_text(source_here(replay_of(oq, "cases", "above")$dir), "outcome recurs")
 })
 
 test_that("real vignettes run, and a package without any has a row that says so", {

@@ -107,7 +107,7 @@ fn a_watched_unit_passes_only_if_it_used_its_package() {
         (guard(&asked), Reason::Guard),
         (guard(&used), Reason::Partial),
         (Account { not_found: strings(&["DBI"]), ..unused.clone() }, Reason::PackageUnused),
-(Account { not_found: strings(&["DBI"]), ..guard(&unused) }, Reason::MissingSuggests),
+        (Account { not_found: strings(&["DBI"]), ..guard(&unused) }, Reason::MissingSuggests),
         (Account { reach: unused.reach.clone(), ..tests_with(1, &[]) }, Reason::Completed),
         (Account { reach: unused.reach.clone(), ..tests_with(0, &[]) }, Reason::NoAssertions),
         (chunks(1, 0), Reason::PackageUnused),

@@ -104,21 +104,25 @@ watch_classes <- function(classes) {
 
 native_calls <- c(".Call", ".External", ".C", ".Fortran")
 
-# Code that calls a compiled routine itself finds these stand-ins. A package's own code does not.
+# Code that calls a compiled routine itself finds R's function through one of these bindings. A
+# package's own code does not. They cannot see the arguments, so the routine's name is from the code.
 watch_routines <- function(code) {
   rm(list = intersect(native_calls, names(.AutoloadEnv)), envir = .AutoloadEnv)
   is_called <- function(name) any(grepl(paste0(name, "("), code, fixed = TRUE, useBytes = TRUE))
-  for (name in Filter(is_called, native_calls)) assign(name, noting_routine(name), .AutoloadEnv)
+  lapply(Filter(is_called, native_calls), function(native) {
+    own <- NULL
+    makeActiveBinding(native, env = .AutoloadEnv, function() {
+      if (!length(own)) own <<- own_routines(find_calls(as_block(parse_or_null(code)), native))
+      if (length(own)) note_object(if (length(own) > 1L) "(compiled routines)" else own, TRUE)
+      baseenv()[[native]]
+    })
+  })
 }
 
-noting_routine <- function(native) {
-  native <- baseenv()[[native]]
-  function(.NAME, ...) { # nolint: object_name_linter. R's name.
-    name <- if (inherits(.NAME, "NativeSymbolInfo")) .NAME$name else .NAME
-    is_own <- function(library) {
-      startsWith(library[["path"]], watch$path) && is.loaded(name, PACKAGE = library[["name"]])
-    }
-    if (is.character(name) && any(vapply(getLoadedDLLs(), is_own, NA))) note_object(name, TRUE)
-    native(.NAME, ...)
-  }
+own_routines <- function(calls) {
+  firsts <- as_block(lapply(calls, function(call) parts_of(call)[1L][[1L]]))
+  libraries <- Filter(function(library) startsWith(library[["path"]], watch$path), getLoadedDLLs())
+  is_own <- function(name) any(vapply(names(libraries), is.loaded, NA, symbol = name))
+  is_own_object <- function(name) inherits(watch$namespace[[name]], "NativeSymbolInfo")
+  unique(c(Filter(is_own, unlist(strings_in(firsts))), Filter(is_own_object, all.vars(firsts))))
 }

@@ -51,29 +51,6 @@ report_loading <- function() {
   receive("ping")
 }
 
-# R reads the file in R_TESTS as it starts, even with --vanilla. callr clears that variable, but
-# passes on the file in R_ENVIRON_USER.
-watch_other_processes <- function(batch, table) {
-  start <- bquote(
-    base::readRDS(.(file.path(the$programs, "worker.rds")))$watch_from_afar(
-      .(the$programs), .(batch$package), .(batch$path), .(table)
-    )
-  )
-  earlier <- function(name) if (file.exists(Sys.getenv(name))) readLines(Sys.getenv(name))
-  files <- c(R_TESTS = "startup.R", R_ENVIRON_USER = "Renviron")
-  paths <- vapply(files, function(file) file.path(the$home, file), "")
-  write_lines(c(earlier("R_TESTS"), deparse(start)), files[[1L]])
-  write_lines(c(earlier("R_ENVIRON_USER"), sprintf("R_TESTS='%s'", paths[[1L]])), files[[2L]])
-  do.call(Sys.setenv, as.list(paths))
-}
-
-watch_from_afar <- function(programs, package, path, table) {
-  the$programs <- programs
-  # It may be another build of R, and then it runs unwatched.
-  try(silent = TRUE, if (watch_package(package, path, table, force)) watch_loading())
-  invisible()
-}
-
 is_watching <- function() !is.null(watch$package)
 
 # For two kinds of use that are too rare to watch for in all code.

@@ -66,7 +66,7 @@ test_that("use in a fork or in another R counts", {
       fork = "parallel::mccollect(parallel::mcparallel(twice(1)))",
       script = in_new_r("cases::twice(1)"),
       vanilla = in_new_r("library(cases); twice(1)", "--vanilla"),
-      callr = "callr::r(function() cases::twice(1))",
+      callr = "stopifnot(callr::r(function() paste0(cases::twice(1), Sys.getenv('R_TESTS'))) == 2)",
       sent = "cl <- parallel::makeCluster(1); parallel::parLapply(cl, 1, twice); close(cl[[1]]$con)"
     ),
     package_unused = list(only_loaded = in_new_r("library(cases)"))

@@ -15,16 +15,23 @@ copy_of_valpack <- function(is_watching) {
 }
 copies <- lapply(c(unwatched = FALSE, watched = TRUE), copy_of_valpack)
 
-race_copies <- function(title, ...) {
-  run <- as.call(c(quote(record), list(...)))
+# A machine's speed drifts by more than the difference, so the two run at once, with one job each.
+side_by_side <- function(title, ...) {
+  run <- as.call(c(quote(valpack::oq_record), list(..., jobs = 1, network = FALSE, quiet = TRUE)))
+  run$dir <- quote(tempfile())
   script <- tempfile()
-  writeLines(c("source('bench/measure.R')", deparse(call("invisible", run))), script)
+  writeLines(deparse(call("invisible", run)), script)
   with_copy <- function(library) {
-    function() stopifnot(system2("Rscript", script, env = paste0("R_LIBS=", library)) == 0L)
+    seconds(stopifnot(system2("Rscript", script, env = paste0("R_LIBS=", library)) == 0L))
   }
-  do.call(race, c(title, lapply(copies, with_copy)))
+  times <- replicate(rounds, unlist(parallel::mclapply(copies, with_copy, mc.cores = 2L)))
+  cat("\n", title, "\n", sep = "")
+  cat(sep = "", sprintf(
+    "  unwatched %6.1f s, watched %6.1f s: %.3fx\n",
+    times["unwatched", ], times["watched", ], times["watched", ] / times["unwatched", ]
+  ))
 }
 
 suites <- readLines("bench/suites.txt")
-race_copies("Examples of 30 packages", benchmark_packages)
-race_copies("Tests of 24 packages", suites, types = "tests", sources = debian_sources(suites))
+side_by_side("Examples of 30 packages", benchmark_packages)
+side_by_side("Tests of 24 packages", suites, types = "tests", sources = debian_sources(suites))

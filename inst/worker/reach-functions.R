@@ -24,6 +24,10 @@ arm_when_fetched <- function(database) {
     value <- lazyLoadDBfetch(key, ...)
     name <- names[match(key[[1L]], offsets)]
     if (is.na(name)) return(value)
+    # Most are plain functions, which hold no others.
+    is_plain <- typeof(value) == "closure" && !is.object(value) &&
+      identical(environment(value), watch$namespace)
+    if (is_plain) return(armed_function(value, name))
     if (name == ".__S3MethodsTable__.") replace_s7_methods(value, arming_walk())
     armed <- replacement_for(value, arming_walk(), name)
     if (typeof(value) != "closure") use_object(name)

@@ -105,7 +105,7 @@ watch_classes <- function(classes) {
 native_calls <- c(".Call", ".External", ".C", ".Fortran")
 
 # Code that calls a compiled routine itself finds R's function through one of these bindings. A
-# package's own code does not. They cannot see the arguments, so the routine's name is from the code.
+# package's own code does not. They cannot see the arguments, so the name is taken from the code.
 watch_routines <- function(code) {
   rm(list = intersect(native_calls, names(.AutoloadEnv)), envir = .AutoloadEnv)
   is_called <- function(name) any(grepl(paste0(name, "("), code, fixed = TRUE, useBytes = TRUE))

@@ -10,7 +10,7 @@ demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
 
 test: setup-test install
-	cargo test --locked --quiet -p valpack-core -p valpack-reach
+	cargo test --locked --quiet -p valpack-core -p valpack-outline -p valpack-probe
 	Rscript tools/test.R
 
 lint: setup-lint install

@@ -29,8 +29,5 @@ oq_merge <- function(dirs, ..., dir = NULL) {
 share_folders <- function(dirs) {
   if (inherits(dirs, "valpack_oq")) dirs <- list(dirs)
   if (!is.vector(dirs) || !length(dirs)) refuse(dirs, "dirs", "the folders of the shares")
-  folder <- function(share) {
-    check_stored(if (inherits(share, "valpack_oq")) share$session$dir else share, "dirs")
-  }
-  vapply(dirs, folder, "", USE.NAMES = FALSE)
+  vapply(dirs, check_earlier, "", "dirs", USE.NAMES = FALSE)
 }

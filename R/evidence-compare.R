@@ -1,9 +1,26 @@
 #' Compare two records
 #'
-#' Shows what changed from one qualification to the next. The result prints, and knits as a section.
+#' Shows what changed from one qualification to the next: in the results of the code, in the
+#' verdicts, and in what was installed. The result prints, plots, and knits as a section.
+#'
+#' Every run keeps what each top-level expression of its examples, scripts and vignettes printed,
+#' its warnings, and its values. Expressions are paired by their code. Times, temporary paths and
+#' addresses are set aside, and counted. A record of format 1 is compared by its logs. See
+#' `vignette("upgrade", "valpack")`.
 #'
 #' @param old,new Records, or the paths of bundles or runs.
-#' @return A list of class `valpack_comparison`, of five tibbles that hold only what differs:
+#' @param tolerance The largest relative change in a number that counts as none.
+#' @param html A new file, for a page with the old and the new results side by side.
+#' @return A list of class `valpack_comparison`. Its tibbles hold only what differs:
+#' * `results`: a row for each `expression` whose result changed, with its `package`, `type` and
+#'   `unit`. The `kind` is `"numbers"`, `"structure"` or `"text"`. `where`, `old` and `new` show
+#'   its gravest difference, and `change` is the relative size of that. `suspects` is what the
+#'   package's units used that has changed, and rows with one `cause` belong together. Numbers
+#'   come first, by the largest change in their unit, and then in the order of the code.
+#' * `causes`: each `cause`, with its `kind`, its counts of `units` and `expressions`, its largest
+#'   `change`, and its first `row` in `results`.
+#' * `set_aside`: the expressions with a difference that is no finding, and `why`.
+#' * `notes`: sentences that say how much was compared, and how much could not be.
 #' * `units`: `package`, `type`, `unit`, the `change`, the `old` and the `new` status, and the
 #'   latest `message`. A change is `"newly failing"` (also for a unit that is new), `"no longer
 #'   executed"`, `"fixed"`, `"newly executed"`, `"no longer judged"` (from `skip` to `harness`),
@@ -25,9 +42,17 @@
 #' old <- oq_record("splines", max_topics = 1, dir = tempfile())
 #' new <- oq_record("splines", max_topics = 2, dir = tempfile())
 #' oq_compare(old, new)
-oq_compare <- function(old, new) {
-  comparison <- engine(rs_compare, compared(as_record(old)), compared(as_record(new)))
-  structure(comparison$tables, outcome = comparison$outcome, class = "valpack_comparison")
+oq_compare <- function(old, new, tolerance = 1.5e-8, html = NULL) {
+  if (!rlang::is_bare_numeric(tolerance, 1L) || !is.finite(tolerance) || tolerance < 0) {
+    refuse(tolerance, "tolerance", "a number that is not negative")
+  }
+  if (!is.null(html)) html <- absolute_path(check_string(html))
+  old <- as_record(old)
+  new <- as_record(new)
+  dirs <- c(old$session$dir, new$session$dir)
+  if (!all(file.exists(file.path(dirs, "journal.jsonl")))) dirs <- NULL
+  found <- engine(rs_compare, compared(old), compared(new), dirs, as.double(tolerance), html)
+  structure(c(found$tables, found$changes), outcome = found$outcome, class = "valpack_comparison")
 }
 
 compared <- function(oq) {
@@ -63,7 +88,9 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
   })
   c(
     cli::rule(left = "valpack comparison"),
-    if (!nrow(x$units)) "No unit changed.",
+    if (!nrow(x$units)) no_unit_changed(x),
+    strwrap(x$notes, cli::console_width()),
+    section("findings in the results", describe_causes(x)),
     unlist(units),
     section("tests within files", printable(
       sprintf("%s, %s, %s: %s", x$cases$package, x$cases$unit, x$cases$case, with_change(x$cases))
@@ -77,6 +104,10 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
     explain_package_changes(x$packages),
     section("environment", printable(describe_changes(x$environment)))
   )
+}
+
+no_unit_changed <- function(x) {
+  if (nrow(x$results)) "No unit has another status." else "No unit changed."
 }
 
 changes_for_the_worse <- c("newly failing", "no longer executed", "no longer judged")

@@ -15,6 +15,7 @@ knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_n
     titled("What would close the open deviations", markdown_list(conclusion$remedies)),
     titled("More could run", markdown_list(conclusion$hints)),
     titled("Exports", markdown_table(count_exports(x$exports))),
+    titled("Changes from the baseline", if (!is.null(x$drift)) markdown_causes(x$drift)),
     titled("Expectations by label", markdown_table(conclusion$labels)),
     titled("Packages with nothing executed", markdown_text(toString(conclusion$unexecuted))),
     titled("Failures", markdown_messages(rows_with("fail"))),
@@ -27,7 +28,8 @@ knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_n
 knit_print.valpack_comparison <- function(x, ...) { # nolint: object_name_linter. S3.
   as_section(
     "## Changes since the last qualification",
-    if (!nrow(x$units)) "No unit changed.",
+    if (!nrow(x$units)) no_unit_changed(x),
+    titled("Results", markdown_causes(x)),
     titled("Units", markdown_table(x$units[names(x$units) != "message"])),
     titled("New errors", markdown_messages(x$units[x$units$change == "newly failing", ])),
     titled("Tests within files", markdown_table(x$cases)),

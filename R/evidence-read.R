@@ -111,8 +111,7 @@ with_recorded_source <- function(package, types, scratch) {
 
 # The folder to take rows from, or NULL if none of them can stand.
 reusable_run <- function(reuse, session, quiet) {
-  if (inherits(reuse, "valpack_oq")) reuse <- reuse$session$dir
-  dir <- check_stored(reuse, "reuse")
+  dir <- check_earlier(reuse, "reuse")
   changes <- engine(rs_reuse_obstacles, dir, session)
   if (!length(changes)) return(dir)
   if (!quiet) cli::cli_alert_info("Nothing can be reused: {changes}.")

@@ -28,7 +28,7 @@ run_command <- function(given) {
     resume = qualify_from_shell(oq_resume, given),
     merge = qualify_from_shell(oq_merge, given),
     deviations = deviations_from_shell(given),
-    compare = compare_from_shell(given$old, given$new),
+    compare = compare_from_shell(given),
     verify = {
       oq_verify(given$bundle, given$digest)
       "qualified"
@@ -85,8 +85,8 @@ deviations_from_shell <- function(given) {
   "qualified"
 }
 
-compare_from_shell <- function(old, new) {
-  comparison <- oq_compare(old, new)
+compare_from_shell <- function(given) {
+  comparison <- do.call(oq_compare, given[names(given) != "command"])
   print(comparison, n = Inf)
   attr(comparison, "outcome")
 }

@@ -21,6 +21,7 @@ describe_record <- function(x, conclusion, ...) {
     describe_exports(x$exports),
     describe_rows(x$details, "fail", "Failures"),
     describe_rows(x$details, "harness", "Not judged"),
+    describe_drift(x$drift),
     describe_tolerated(x$cases),
     describe_unexecuted(conclusion$unexecuted)
   )
@@ -33,6 +34,7 @@ describe_request <- function(session) {
     paste("per-package timeout:", as_seconds(session$timeout)),
     if (length(session$unit_timeout)) paste("per-unit timeout:", as_seconds(session$unit_timeout)),
     describe_protection(session),
+    if (!is.null(session[["baseline"]])) printable(paste("baseline:", session[["baseline"]])),
     if (!is.null(session$max_topics)) {
       sprintf("topics capped at %d per package; later topics have no row", session$max_topics)
     }

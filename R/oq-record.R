@@ -5,7 +5,7 @@ recorder <- function(tracing = NULL) {
            types = "examples", max_topics = NULL, timeout = 600, ...,
            jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL, not_cran = FALSE,
            expectations = NULL, env = NULL, writable = NULL, network = TRUE, reuse = NULL,
-           engine = "local", shard = NULL, dir = NULL, quiet = FALSE) {
+           baseline = NULL, engine = "local", shard = NULL, dir = NULL, quiet = FALSE) {
     check_no_dots(...)
     check_flag(quiet)
     if (!is.null(tracing) && !(identical(engine, "local") && is.null(shard))) {
@@ -30,6 +30,7 @@ recorder <- function(tracing = NULL) {
       writable = if (!is.null(writable)) check_writable(writable),
       network = check_flag(network)
     )
+    settings <- c(settings, baseline_settings(baseline))
     settings$stray_expectations <- stray_expectations(settings$expectations, settings$lib.loc)
     packages <- locate_packages(check_strings(packages), settings$lib.loc)
     if (!is.null(shard)) {
@@ -101,7 +102,8 @@ recorder <- function(tracing = NULL) {
 #' @param sources Source tarballs, source folders, or folders that hold either kind, such as a CRAN
 #'   mirror's `src/contrib`. A package without installed tests gets them from the source that has
 #'   its name and version. They run against the installed package, which is not rebuilt.
-#'   Vignettes get the files that lie beside them there.
+#'   Vignettes get the files that lie beside them there, and examples are compared with any output
+#'   that is saved in `tests/Examples`.
 #' @param not_cran Whether tests run as they would away from CRAN: with `NOT_CRAN` set, and with
 #'   tinytest's `at_home`. The caller's own `NOT_CRAN` has no effect.
 #' @param expectations For the type `"expectations"`, a folder in which `<package>/*.R` are files of
@@ -116,6 +118,8 @@ recorder <- function(tracing = NULL) {
 #'   nothing that they depend on has changed: the packages, files and programs that its units used
 #'   or looked for, its tests and expectations, R, the settings, the variables and valpack.
 #'   Packages with a `fail` or `harness` row always run again.
+#' @param baseline A bundle, a run's folder or a record, to compare the results with as
+#'   [oq_compare()] does. Each unit whose numbers or structure changed is a gap.
 #' @param engine Who runs the packages: `"local"` is this host, and `"future"` is the workers of
 #'   [future::plan()]. See "More than one host".
 #' @param shard `c(i, n)` runs only share `i` of `n`, for [oq_merge()] to join with the others.
@@ -143,6 +147,8 @@ recorder <- function(tracing = NULL) {
 #'   and `sha256`.
 #' * `packages`: each package and dependency: `version`, `path`, `origin`, `built`, the `sha256` of
 #'   its files, and whether it was `requested` and whether it `changed` during the run.
+#' * `drift`, only with a `baseline`: the `results`, `causes`, `set_aside` and `notes` of
+#'   [oq_compare()].
 #'
 #' Errors have the class `valpack_error`.
 #' @export

@@ -19,7 +19,8 @@ read_record <- function(dir) {
         session = c(session, times, finished = record$finished, dir = dir)
       ),
       record[c("details", "attempts", "cases", "suites", "packages", "exports")],
-      list(reached = reached_table(record))
+      list(reached = reached_table(record)),
+      if (!is.null(record$drift)) record["drift"]
     ),
     assessment = record$assessment,
     class = "valpack_oq"

@@ -7,7 +7,7 @@ local({
     stopifnot(file.copy(file, folder, overwrite = TRUE))
   }
   install(c(paste0("valpack", SHLIB_EXT), Sys.glob("symbols.rds")), paste0("libs", R_ARCH))
-  install(c("valpack-warden", "valpack-reach", Sys.glob("valpack-fork")), "bin")
+  install(c("valpack-warden", "valpack-probe", Sys.glob("valpack-fork")), "bin")
 
   # Compiled here once, or else R's JIT would compile it again in every child process.
   compile <- function(patterns) {

@@ -2,9 +2,7 @@
 # may close every connection.
 
 # How many numbers follow each verb. rust/core/src/model/command.rs says what they mean.
-verbs <- c(
-  list = 1L, compare = 3L, ping = 0L, fork = 0L, prepare = 2L, attach = 2L, run = 2L, exit = 0L
-)
+verbs <- c(list = 1L, ping = 0L, fork = 0L, prepare = 2L, attach = 2L, run = 2L, exit = 0L)
 
 receive <- function(expected = names(verbs)) {
   line <- with_file("commands", "r", function(pipe) readLines(pipe, n = 1L))

@@ -19,7 +19,7 @@ list_examples <- function(batch) {
     page <- lazyLoadDBfetch(key, pages, index$compressed, function(id) emptyenv())
     example_unit(topic, page, whole_pages[[topic]], batch)
   })
-  list(units = unname(units), left_out = left_out)
+  list(units = with_saved_output(unname(units), batch), left_out = left_out)
 }
 
 lazy_pages <- function(database) {

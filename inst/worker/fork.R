@@ -25,11 +25,12 @@ common_functions <- c(
 boot_template <- function() {
   boot()
   the$fork_library <- dyn.load(file.path(the$programs, "valpack-fork"))
-  load_counter()
+  load_probe()
   add_steps()
   # What R does once, and nearly every child would: loading functions and font metrics.
   as.list(asNamespace("compiler"), all.names = TRUE)
   mget(common_functions, asNamespace("utils"), inherits = TRUE, ifnotfound = list(NULL))
+  mget(unlist(readers), asNamespace("utils"), inherits = TRUE)
   grDevices::pdf(NULL, encoding = "ISOLatin1")
   graphics::par(no.readonly = TRUE)
   grDevices::dev.off()
@@ -43,7 +44,7 @@ move_into <- function(home) {
   the$pid <- Sys.getpid()
   dyn.unload(the$fork_library[["path"]])
   setwd(file.path(home, "start"))
-  the$work <- getwd()
+  the$work <- the$start <- getwd()
   Sys.setenv(TMPDIR = file.path(home, "tmp"), PWD = the$work)
   tempdir(check = TRUE)
 }

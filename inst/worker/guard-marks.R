@@ -4,6 +4,7 @@ watch_guard <- function(id) {
   name <- paste0(guard_prefix, id)
   note <- function(value) {
     part <- end_part()
+    if (missing(value)) report_reads("work")
     if (missing(value) || is.null(the$unit)) return(TRUE)
     note_as_asking(part)
     is_true <- tryCatch(if (value) TRUE else FALSE, condition = function(invalid) FALSE)

@@ -16,10 +16,10 @@ with_code <- function(fun, code) {
   asS4(changed, isS4(fun), complete = FALSE)
 }
 
-# Byte code that runs the step, and then `code`.
-around <- function(fun, step, code = code_of(fun)) {
+# Byte code that runs the step, and then the function's own code.
+around <- function(fun, step) {
   instructions <- c(.Internal(bcVersion()), operations[["CALLSPECIAL"]], 1L, operations[["RETURN"]])
-  byte_code(instructions, list(body(fun), call("{", step, code)))
+  byte_code(instructions, list(body(fun), call("{", step, code_of(fun))))
 }
 
 # `use` makes a step from the code that finds `name` among the worker's things. In a process that

@@ -14,8 +14,8 @@ boot <- function() {
   the$programs <- dirname(Sys.getenv("VALPACK_WORKER"))
   Sys.unsetenv(c("VALPACK_HOME", "VALPACK_SCRATCH", "VALPACK_WORKER", "R_DEFAULT_PACKAGES"))
   the$pid <- Sys.getpid()
-  lapply(c(the, watch), hide_from_serialize)
-  the$work <- getwd()
+  lapply(c(the, watch, probe), hide_from_serialize)
+  the$work <- the$start <- getwd()
   # A fork inherits the time zone's rules, so reading them has to count as part of R's start.
   as.POSIXlt(Sys.time())
   # Autoloads is on every search path, so the worker adds no entry of its own.
@@ -47,7 +47,6 @@ serve <- function() {
     numbers <- command$numbers
     switch(command$verb,
       list = own_work(list_batch(numbers)),
-      compare = own_work(compare_output(numbers[[1L]], numbers[[2L]], numbers[[3L]])),
       ping = own_work(send("pong")),
       fork = own_work(fork_child()),
       prepare = own_work(prepare_batch(numbers[[1L]], numbers[[2L]] == 1L, with_package = FALSE)),
@@ -85,7 +84,7 @@ own_work <- function(code) {
   })
 }
 
-is_forked <- function() Sys.getpid() != the$pid
+is_forked <- function() .Internal(Sys.getpid()) != the$pid
 
 # A fork that falls through to the top level would go on to read the parent's script.
 leave_if_forked <- function() {
@@ -131,6 +130,7 @@ prepare_batch <- function(number, is_watched, with_package) {
   evidence(batch$type)$prepare(batch)
   if (is_watched) start_tracing(batch)
   if (is_watched && can_be_watched(batch)) start_watching(batch)
+  if (is_watched && is.null(batch$tracing)) prepare_results(batch)
   begin_unit(list())
   if (with_package) {
     tryCatch(attach_package(), error = function(error) the$unit$error <- describe_condition(error))

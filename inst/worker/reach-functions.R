@@ -92,34 +92,13 @@ arm <- function(fun, name) {
 operand_counts <- as.integer(asNamespace("compiler")$Opcodes.argc)
 
 # around() takes a second level of evaluation for each call, which halves how deep code can recurse.
-# Here the first instruction moves to the end, after the step, and a jump to them takes its place.
-# NULL if a loop starts over at that instruction.
+# This does not. NULL if a loop starts over at the first instruction.
 spliced <- function(code, step) {
   bare <- byte_code(c(.Internal(bcVersion()), operations[["RETURN"]]), list(NULL))
-  constants <- .Call(watch$routines$take_apart, code, bare)
-  old <- .Internal(disassemble(bare))[[2L]]
-  jump <- operations[["GOTO"]]
-  width <- function(at) 1L + operand_counts[[old[[at]] + 1L]]
-  # The version comes first. Most of these pairs are an operand and the instruction after it.
-  at <- 2L
-  for (pair in which(old[-length(old)] == jump & old[-1L] == 1L)) {
-    while (at < pair) at <- at + width(at)
-    if (at == pair) return(NULL)
-  }
-
-  # A jump needs two places.
-  moved <- 1L + seq_len(if (width(2L) > 1L) width(2L) else 1L + width(3L))
-  added <- c(operations[["CALLSPECIAL"]], length(constants), operations[["POP"]])
-  new <- c(old, added, old[moved], jump, length(moved) + 1L)
-  new[moved] <- c(jump, length(old), rep(operations[["RETURN"]], length(moved) - 2L))
-
-  # These say which expression each instruction belongs to, for error messages.
-  for (at in seq.int(max(1L, length(constants) - 1L), length(constants))) {
-    if (!inherits(constants[[at]], c("expressionsIndex", "srcrefsIndex"))) next
-    index <- unclass(constants[[at]])[c(seq_along(old), 2L, 2L, 2L, moved, 2L, 2L)]
-    constants[[at]] <- `oldClass<-`(index, oldClass(constants[[at]]))
-  }
-  byte_code(new, c(constants, list(step)))
+  .Call(probe$lend_instructions, code, bare)
+  instructions <- .Internal(disassemble(bare))[[2L]]
+  new <- .Call(probe$splice, code, instructions, step, operations, operand_counts)
+  if (!is.null(new)) byte_code(new[[1L]], new[[2L]])
 }
 
 # R6 and Reference Classes give each object's methods a new environment, and R then drops their

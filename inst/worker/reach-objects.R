@@ -5,7 +5,7 @@
 object_mark <- "\r"
 
 note_object <- function(name, is_direct) {
-  if (!is_loading()) .Call(watch$routines$use, as.name(paste0(object_mark, name)), is_direct)
+  if (!is_loading()) .Call(probe$use, as.name(paste0(object_mark, name)), is_direct)
 }
 
 watch_objects <- function(namespace, own) {
@@ -119,10 +119,18 @@ watch_routines <- function(code) {
   })
 }
 
+# None unless each of the calls names one of the package's, since any of them may be what ran.
 own_routines <- function(calls) {
-  firsts <- as_block(lapply(calls, function(call) parts_of(call)[1L][[1L]]))
+  names <- lapply(calls, own_routine)
+  if (all(lengths(names) == 1L)) unique(unlist(names))
+}
+
+own_routine <- function(call) {
+  routine <- as_block(parts_of(call)[1L])
   libraries <- Filter(function(library) startsWith(library[["path"]], watch$path), getLoadedDLLs())
-  is_own <- function(name) any(vapply(names(libraries), is.loaded, NA, symbol = name))
+  libraries <- names(libraries)
+  if (is.character(call$PACKAGE)) libraries <- intersect(libraries, call$PACKAGE)
+  is_own <- function(name) any(vapply(libraries, is.loaded, NA, symbol = name))
   is_own_object <- function(name) inherits(watch$namespace[[name]], "NativeSymbolInfo")
-  unique(c(Filter(is_own, unlist(strings_in(firsts))), Filter(is_own_object, all.vars(firsts))))
+  c(Filter(is_own, unlist(strings_in(routine))), Filter(is_own_object, all.vars(routine)))
 }

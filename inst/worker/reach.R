@@ -1,5 +1,5 @@
 # Notes what a unit uses of its package. The counts are in a file that forks and other R processes
-# share; rust/reach keeps them. reach-functions.R and reach-objects.R make the package count.
+# share; rust/probe keeps them. reach-functions.R and reach-objects.R make the package count.
 
 # `functions` has the name of each that is armed, and whether it is an S7 method.
 watch <- list2env(list(functions = new.env()))
@@ -11,22 +11,14 @@ counting_step <- step_with(counter_name, function(found) {
   as.call(list(.External2, found, as.call(list(quote, NULL))))
 })
 
-load_counter <- function() {
-  if (!is.null(watch$routines)) return()
-  library <- dyn.load(file.path(the$programs, "valpack-reach"))
-  names <- c("open", "enter", "use", "take", "names", "take_apart")
-  watch$routines <- lapply(getNativeSymbolInfo(paste0("valpack_", names), library), `[[`, "address")
-  names(watch$routines) <- names
-}
-
 # Returns whether the table is there to count in. R would only print an error in a hook, and go on.
 watch_package <- function(package, path, table, guarded = own_work) {
-  load_counter()
+  load_probe()
   callers <- as.pairlist(lapply(1:32, function(up) as.call(list(parent.frame, up))))
-  if (!.Call(watch$routines$open, table, callers)) return(FALSE)
+  if (!.Call(probe$open, table, callers)) return(FALSE)
   watch$package <- package
   watch$path <- normalizePath(path)
-  assign(counter_name, watch$routines$enter, .AutoloadEnv)
+  assign(counter_name, probe$enter, .AutoloadEnv)
   add_step("lazyLoadDBexec", baseenv(), function() watch_database(parent.frame()))
   setHook(packageEvent(package, "onLoad"), function(...) guarded(watch_namespace(is_fresh = TRUE)))
   if (isNamespaceLoaded(package)) watch_namespace(is_fresh = FALSE)
@@ -36,19 +28,20 @@ watch_package <- function(package, path, table, guarded = own_work) {
 start_watching <- function(batch) {
   table <- file.path(the$home, "reach")
   if (!watch_package(batch$package, batch$path, table)) stop("cannot write ", table)
-  # Its files may be read as it loads. The engine sees those reads, and has to tell them apart.
   for (event in c("onLoad", "attach")) {
-    setHook(packageEvent(batch$package, event), function(...) {
-      if (!is.null(the$unit) && !is_forked()) own_work(report_loading())
-    })
+    setHook(packageEvent(batch$package, event), function(...) report_reads("loading"))
   }
   # Any R uses R's own packages, just by starting.
   if (!batch$is_part_of_r) watch_other_processes(batch, table)
 }
 
-report_loading <- function() {
-  send("loaded")
-  receive("ping")
+# The engine sees which files are read. This tells it what for, since the last time.
+report_reads <- function(motive) {
+  if (!is_watching() || is.null(the$unit) || is_forked()) return()
+  own_work({
+    send("read", motive = motive)
+    receive("ping")
+  })
 }
 
 is_watching <- function() !is.null(watch$package)
@@ -67,7 +60,7 @@ suspend_counting <- function() {
   makeActiveBinding(counter_name, env = .AutoloadEnv, function() {
     if (is_loading()) return(NULL)
     rm(list = counter_name, envir = .AutoloadEnv)
-    assign(counter_name, watch$routines$enter, .AutoloadEnv)
+    assign(counter_name, probe$enter, .AutoloadEnv)
   })
 }
 
@@ -90,11 +83,12 @@ end_part <- function(only_direct = FALSE) {
 take_counts <- function() {
   if (!is_watching()) return(NULL)
   rearm_objects()
-  `dim<-`(counts <- .Call(watch$routines$take), c(3L, length(counts) %/% 3L))
+  `dim<-`(counts <- .Call(probe$take), c(3L, length(counts) %/% 3L))
 }
 
 # For code that only finds out whether other code is to run.
 note_as_asking <- function(part) {
+  report_reads("asking")
   if (!is.null(part)) the$unit$asking <- c(the$unit$asking, part)
 }
 
@@ -107,7 +101,7 @@ uses_of <- function(unit) {
   part <- rep(seq_along(unit$parts), lengths(unit$parts) %/% 3L)
   counts <- matrix(as.double(unlist(unit$parts)), nrow = 3L)
   list(
-    name = .Call(watch$routines$names, counts[1L, ]), direct = counts[2L, ] == 1,
+    name = .Call(probe$names, counts[1L, ]), direct = counts[2L, ] == 1,
     calls = counts[3L, ], case = case_of_part[part], is_asking = part %in% unit$asking
   )
 }

@@ -1,26 +1,18 @@
-# Compares a script's output with its .Rout.save, by R CMD check's rules, and prints the difference.
+# Finds the output that a package has saved from its own examples. The engine compares it.
 
-compare_output <- function(batch_number, unit_number, job) {
-  batch <- read_batch(batch_number)
-  saved <- batch$units[[unit_number + 1L]]$private$saved_output
-  files <- c(file.path(the$scratch, paste0("output-", job)), file.path(stage_folder(batch), saved))
-  trimmed <- vapply(files, without_padding, "")
-  difference <- tools::Rdiff(trimmed[[1L]], trimmed[[2L]], useDiff = TRUE, Log = TRUE)
-  if (difference$status != 0L) {
-    title <- sprintf("\n[Where this output (<) differs from %s (>)]", saved)
-    writeLines(c(title, difference$out), useBytes = TRUE)
-  }
-  text <- if (difference$status != 0L) shorten(difference$out, message_limit %/% 2L)
-  send_account("ended", list(warnings = 0L), difference = text)
-}
-
-# R's banner and empty prompts come from how R was started, not from the script.
-without_padding <- function(file) {
-  lines <- as_utf8(readLines(file))
-  lines <- lines[cumsum(startsWith(lines, "> ")) > 0L & !grepl("^> ?$", lines)]
-  timing <- which(lines == "> proc.time()")
-  if (isTRUE(timing[length(timing)] == length(lines) - 2L)) lines <- utils::head(lines, -3L)
-  trimmed <- tempfile()
-  writeLines(lines, trimmed, useBytes = TRUE)
-  trimmed
+# Gives `saved_output` to each topic that tests/Examples/<package>-Ex.Rout.save has.
+with_saved_output <- function(units, batch) {
+  roots <- c(batch$path, if (identical(batch$source$version, batch$version)) batch$source$folder)
+  files <- file.path(roots, "tests", "Examples", paste0(batch$package, "-Ex.Rout.save"))
+  file <- Find(function(file) file.access(file) == 0L, c(files, paste0(files, ".gz")))
+  if (is.null(file)) return(units)
+  lines <- strsplit(read_code(file, batch), "\n", fixed = TRUE)[[1L]]
+  is_heading <- startsWith(lines, "> ### * ")
+  topics <- split(lines, c("", substring(lines[is_heading], 9L))[cumsum(is_heading) + 1L])
+  lapply(units, function(unit) {
+    if (unit$content != "code" || is.null(topics[[unit$name]])) return(unit)
+    unit$saved_output <- tempfile("saved-", batch$folder)
+    writeLines(topics[[unit$name]], unit$saved_output, useBytes = TRUE)
+    unit
+  })
 }

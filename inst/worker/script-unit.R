@@ -3,7 +3,8 @@
 # A unit that runs `code` at the top level, or NULL if there is only white space and comments.
 # `private` is for the worker. rust/core/src/model/listing.rs explains the other fields.
 script_unit <- function(name, code, group = NULL, withheld = NULL, attaches_itself = FALSE,
-                        driven = FALSE, only_defines = FALSE, output_file = NULL) {
+                        driven = FALSE, only_defines = FALSE, output_file = NULL,
+                        saved_output = NULL) {
   starts <- gregexpr("(?<![[:alnum:]._])if(\\s|#[^\n]*\n)*[(]", code, perl = TRUE)[[1L]]
   places <- (starts + attr(starts, "match.length"))[starts > 0L]
   # Every match gets a mark for now. The parser then shows which of them are statements.
@@ -31,7 +32,8 @@ script_unit <- function(name, code, group = NULL, withheld = NULL, attaches_itse
     has_unguarded_code = is.null(statements) || !is.null(Find(is_unguarded, statements)),
     guards = guards[lengths(guards) > 0L], group = group,
     withheld = withheld, attaches_itself = attaches_itself, driven = driven,
-    only_defines = only_defines, output_file = output_file, private = private
+    only_defines = only_defines, output_file = output_file, saved_output = saved_output,
+    private = private
   )
 }
 

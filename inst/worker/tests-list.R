@@ -85,9 +85,10 @@ plain_test_unit <- function(file, code, batch) {
     file, if (identical(statements, expression())) "invisible()" else code,
     attaches_itself = attaches(statements, batch$package),
     only_defines = !is.null(statements) && only_defines(statements),
-    output_file = if (has_saved_output) file.path("tests", sub("[.]save$", "", saved))
+    output_file = if (has_saved_output) file.path("tests", sub("[.]save$", "", saved)),
+    saved_output = if (has_saved_output) file.path(stage_folder(batch), saved)
   )
-  unit$private <- c(unit$private, saved_output = saved, is_compared = has_saved_output)
+  unit$private$is_compared <- has_saved_output
   unit
 }
 

@@ -23,6 +23,9 @@ on_condition <- function(condition) {
   } else if (inherits(condition, "warning")) {
     unit$warnings <- unit$warnings + 1L
     unit$last_warning <- condition
+    note_condition(condition)
+  } else if (inherits(condition, "message")) {
+    note_condition(condition)
   } else if (inherits(condition, "expectation_success") && the$batch$type == "tests") {
     add_expectation(condition)
   }
@@ -50,7 +53,7 @@ goes_on_after_errors <- function() !is.null(getOption("error")) || catches_scrip
 leave_error_to_unit <- function(unit) {
   option <- unit$own_error_option
   if (is.null(unit$handled_error)) unit$handled_error <- describe_top_level_error(unit$signalled)
-  after_expression(NULL)
+  after_expression(quote(stop()), visible = FALSE)
   eval(option, globalenv())
 }
 
@@ -70,11 +73,14 @@ rewrite_rest_of_unit <- function(rewrite) {
   TRUE
 }
 
-after_expression <- function(expression, ...) {
+# R would evaluate `value` again if it were code.
+after_expression <- function(expression, value, succeeded, visible) {
   unit <- the$unit
   if (is.null(unit) || identical(expression, quote(.valpack_next()))) return(TRUE)
+  note_top_level_result(unit, expression, visible)
   part <- end_part()
-  if ((unit$expressions_done + 1L) %in% unit$source$flag_statements) note_as_asking(part)
+  sets_flag <- (unit$expressions_done + 1:2) %in% unit$source$flag_statements
+  if (sets_flag[[1L]]) note_as_asking(part) else if (sets_flag[[2L]]) report_reads("work")
   add_loose_results(unit, expression, part)
   restore_marks(unit)
   if (goes_on_after_errors()) unit$outlives_errors <- TRUE

@@ -20,6 +20,7 @@ run_at_top_level <- function(unit) {
   write_lines(c(unit$private$code, "", next_call), "script.R")
   begin_unit(unit)
   the$unit$has_marks <- length(unit$guards) > 0L
+  if (!unit$driven && the$batch$type %in% c("examples", "tests")) begin_results(is_echoed = TRUE)
   options(echo = TRUE)
 }
 
@@ -62,23 +63,22 @@ report_unit <- function(event, ...) {
   on.exit(the$unit <- NULL)
   uses <- if (is_watching()) uses_of(unit)
   save_attempts_trace(uses)
-  send_account(event, unit, used = newly_used(), reach = reach_to_report(uses), ...)
+  save_results(unit)
+  send_account(event, unit, reach_to_report(uses), ...)
 }
 
 # The engine refuses an account that lacks a field, so all are named here.
-send_account <- function(event, unit, used = NULL, reach = NULL, handler_left_on = FALSE,
-                         package_attached = FALSE, has_leftovers = FALSE, final_quit = FALSE,
-                         last_error = NULL, difference = NULL) {
+send_account <- function(event, unit, reach, handler_left_on, package_attached = FALSE,
+                         has_leftovers = FALSE, final_quit = FALSE, last_error = NULL) {
   send(
     event,
     error = unit$error, handled_error = unit$handled_error, warnings = unit$warnings,
-    cases = cases_to_report(unit$cases), used = as.list(used), reach = reach,
+    cases = cases_to_report(unit$cases), used = as.list(newly_used()), reach = reach,
     chunks = unit$chunks, unwatched_guards = as.list(unit$unwatched_guards),
     true_guards = as.list(unit$true_guards), false_guards = as.list(unit$false_guards),
     not_found = as.list(unit$not_found), just_not_found = as.list(unit$just_not_found),
     not_found_at_load = as.list(the$not_found_at_load),
     handler_left_on = handler_left_on, package_attached = package_attached,
-    has_leftovers = has_leftovers, final_quit = final_quit,
-    last_error = last_error, difference = difference
+    has_leftovers = has_leftovers, final_quit = final_quit, last_error = last_error
   )
 }

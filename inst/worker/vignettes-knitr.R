@@ -15,6 +15,7 @@ watch_knitr <- function() {
     the$unit$has_own_eval_option <- !is.null(frame$block$params$eval)
   }))
   add_step("block_exec", knitr, while_weaving(function(frame) begin_knitr_chunk(frame$options)))
+  add_step("evaluate", asNamespace("evaluate"), while_weaving(watch_evaluation))
   add_step("knit_exit", knitr, while_weaving(function(frame) {
     # knitr calls it with NULL, to reset it.
     if (!eval(quote(missing(append) || !is.null(append)), frame)) return()
@@ -50,6 +51,7 @@ begin_knitr_chunk <- function(options) {
   begin_stretch(if (isFALSE(options$include)) "set-up" else "code")
   unit$was_on <- !isFALSE(knitr::opts_chunk$get("eval"))
   if (!identical(options$engine, "R") || !length(parse_or_null(options$code))) return()
+  unit$awaits_evaluation <- TRUE
   if (!isFALSE(options$eval)) return(note_running_code(options$code))
   option <- unit$eval_option
   if (is.language(option) && !identical(option, as.name("F"))) {
@@ -65,6 +67,40 @@ begin_knitr_chunk <- function(options) {
 end_knitr_chunk <- function(next_stretch) {
   unit <- the$unit
   if (isTRUE(unit$was_on) && isFALSE(knitr::opts_chunk$get("eval"))) unit$stretch <- "set-up"
-  unit$was_on <- NULL
+  unit$was_on <- unit$awaits_evaluation <- NULL
   begin_stretch(next_stretch)
+}
+
+# knitr runs a chunk with evaluate(), whose handlers get each expression's output and value.
+watch_evaluation <- function(frame) {
+  unit <- the$unit
+  if (is.null(unit$results) || !isTRUE(unit$awaits_evaluation)) return()
+  unit$awaits_evaluation <- NULL
+  own <- frame$output_handler
+  printed <- NULL
+  frame$output_handler$text <- function(x) {
+    printed <<- c(printed, x)
+    own$text(x)
+  }
+  frame$output_handler$warning <- function(x) {
+    note_condition(x)
+    own$warning(x)
+  }
+  frame$output_handler$value <- function(x, visible) {
+    code <- expression_in_evaluation()
+    on.exit({
+      evaluate::flush_console()
+      note_result(code, visible, x, frame$envir, printed)
+      printed <<- NULL
+    })
+    if (length(formals(own$value)) > 1L) own$value(x, visible) else if (visible) own$value(x) else invisible()
+  }
+}
+
+# evaluate's loop has it as `expr`, in a function that differs between its versions.
+expression_in_evaluation <- function() {
+  is_loop <- function(frame) {
+    identical(parent.env(frame), asNamespace("evaluate")) && exists("expr", frame, inherits = FALSE)
+  }
+  Find(is_loop, sys.frames(), right = TRUE)$expr
 }

@@ -26,6 +26,7 @@ weave <- function(file) {
   arguments <- list(file, quiet = TRUE, encoding = source$encoding)
   if (engine$package == "utils") arguments$driver <- watched_sweave_driver()
 
+  begin_results(is_echoed = FALSE)
   begin_stretch("engine")
   woven <- withRestarts(do.call(engine$weave, arguments), valpack_knitted = function() NULL)
   own_work({
@@ -46,7 +47,7 @@ print_woven <- function(file) {
 begin_stretch <- function(kind) {
   unit <- the$unit
   part <- end_part(only_direct = identical(unit$stretch, "engine"))
-  if (identical(unit$stretch, "set-up")) note_as_asking(part)
+  if (identical(unit$stretch, "set-up")) note_as_asking(part) else report_reads("work")
   unit$stretch <- kind
 }
 

@@ -6,8 +6,10 @@ watched_sweave_driver <- function() {
   describe <- function(error) the$unit$chunk_error <- describe_top_level_error(error)
   run_chunk <- utils::makeRweaveLatexCodeRunner(function(expression, options) {
     watched <- as.call(list(withCallingHandlers, expression, error = describe))
-    result <- utils::RweaveEvalWithOpt(watched, options)
-    if (!inherits(result, "try-error")) the$unit$chunk_error <- NULL
+    printed <- copy_of_output(result <- utils::RweaveEvalWithOpt(watched, options))
+    if (inherits(result, "try-error")) return(result)
+    the$unit$chunk_error <- NULL
+    note_result(expression, result$visible || options$print, result$value, printed = printed)
     result
   })
   driver <- utils::RweaveLatex()
@@ -19,4 +21,16 @@ watched_sweave_driver <- function() {
     run_chunk(object, chunk, options)
   }
   driver
+}
+
+copy_of_output <- function(code) {
+  copy <- rawConnection(raw(), "w")
+  sink(copy, split = TRUE)
+  on.exit({
+    sink()
+    close(copy)
+  })
+  code
+  bytes <- rawConnectionValue(copy)
+  rawToChar(bytes[bytes != 0L])
 }

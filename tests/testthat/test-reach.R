@@ -87,8 +87,17 @@ test_that("data sets, constants, re-exports, classes, routines and files count, 
       completed = c(uses, stats::setNames(uses, paste0(names(uses), "_again"))),
       package_unused = list(
         described = "packageDescription('cases'); system.file('note.txt', package = 'cases')",
+        foreign_routine = c(
+          "unused <- function() .Call('nothing', PACKAGE = 'cases')",
+          ".Call(tools:::C_doTabExpand, 'a', 0L)"
+        ),
         zz_loaded = "unloadNamespace('cases'); library(cases)"
-      )
+      ),
+      guard = list(
+        asked = sprintf("if (%s == 'yes') cached(1)", uses$file),
+        flagged = c(sprintf("go <- %s == 'yes'", uses$file), "if (go) cached(1)")
+      ),
+      partial = list(read_first = c(uses$file, "go <- interactive()", "if (go) cached(1)"))
     ),
     fields = list(LazyData = "true", Imports = "methods, R6, utils"),
     code = c(

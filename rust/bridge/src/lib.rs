@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use extendr_api::prelude::*;
-use valpack_core::{Error, Kind, Reached, Tables, assess, read_record};
+use valpack_core::{Changes, Error, Kind, Reached, Tables, assess, read_record};
 
 use convert::{columns, from_r, tibble, to_json, to_r};
 
@@ -45,6 +45,11 @@ fn rs_read_record(dir: Robj) -> List {
             packages = tibble(&tables.packages)?,
             exports = tibble(&tables.exports)?,
             reached = reached(&Reached::of(&record))?,
+            drift = Changes::recorded(&record)
+                .as_ref()
+                .map(qualify::changes_to_r)
+                .transpose()?
+                .map_or(().into(), Robj::from),
             assessment = to_json(&assess(&record, &tables)?)?,
             request = to_r(&record.request)?,
             started = record.started,

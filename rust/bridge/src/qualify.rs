@@ -1,8 +1,13 @@
 //! The functions for conclusions, deviation logs and comparisons.
 
+use std::path::PathBuf;
+
 use extendr_api::prelude::*;
 use valpack_core::compare::{Compared, Comparison};
-use valpack_core::{Assessment, Log, read_deviation_log, write_deviation_log};
+use valpack_core::{
+    Assessment, Changes, Log, compare_records, read_deviation_log, read_record, write_changes_page,
+    write_deviation_log,
+};
 
 use crate::convert::{from_json, from_r, rows_from_r, text_table, text_tibble, tibble, to_r};
 use crate::{Outcome, answer, path};
@@ -48,11 +53,25 @@ fn rs_conclude(assessment: Robj, log: Robj) -> List {
     })
 }
 
+/// `dirs` are the two records' folders, or `NULL` if one is gone.
 #[extendr]
-fn rs_compare(old: Robj, new: Robj) -> List {
+fn rs_compare(old: Robj, new: Robj, dirs: Robj, tolerance: f64, html: Robj) -> List {
     answer(|| {
         let (old, new) = (compared(&old)?, compared(&new)?);
         let comparison = Comparison::of(&old, &new);
+        let stored = match from_r::<Option<[PathBuf; 2]>>(&dirs)? {
+            Some([old, new]) => {
+                let (old, new) = (read_record(&old)?, read_record(&new)?);
+                Some((compare_records([&old, &new], tolerance)?, new.request))
+            }
+            None => None,
+        };
+        let changes = stored.as_ref().map_or_else(Changes::without_folders, |(drifts, request)| {
+            Changes::of(request, drifts)
+        });
+        if !html.is_null() {
+            write_changes_page(&changes, &comparison, &path(&html)?)?;
+        }
         let tables = list!(
             units = tibble(&comparison.units)?,
             cases = tibble(&comparison.cases)?,
@@ -60,8 +79,23 @@ fn rs_compare(old: Robj, new: Robj) -> List {
             packages = tibble(&comparison.packages)?,
             environment = tibble(&comparison.environment)?
         );
-        Ok(list!(tables = tables, outcome = to_r(&comparison.outcome())?).into())
+        let outcome = to_r(&comparison.outcome(&changes))?;
+        Ok(list!(tables = tables, changes = changes_to_r(&changes)?, outcome = outcome).into())
     })
+}
+
+pub fn changes_to_r(changes: &Changes) -> Outcome<List> {
+    Ok(list!(
+        results = tibble(&changes.results)?,
+        causes = tibble(&changes.causes)?,
+        set_aside = tibble(&changes.set_aside)?,
+        notes = to_r(&changes.notes)?
+    ))
+}
+
+#[extendr]
+fn rs_baseline_digest(dir: Robj) -> List {
+    answer(|| to_r(&valpack_core::baseline_digest(&path(&dir)?)?))
 }
 
 fn compared(parts: &Robj) -> Outcome<Compared> {
@@ -80,4 +114,5 @@ extendr_module! {
     fn rs_draft_deviations;
     fn rs_conclude;
     fn rs_compare;
+    fn rs_baseline_digest;
 }

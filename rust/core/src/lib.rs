@@ -8,6 +8,7 @@
 
 mod bundle;
 mod digest;
+mod drift;
 mod error;
 mod host;
 mod judge;
@@ -23,7 +24,7 @@ mod shell;
 mod store;
 mod trace;
 
-pub use bundle::{assess, refuse_if_taken, verify_bundle, write_bundle};
+pub use bundle::{assess, refuse_if_taken, verify_bundle, write_bundle, write_changes_page};
 pub use digest::of_folders as folders_digest;
 pub use error::{Error, Result};
 pub use library::sources::{source_digest, source_parts, unpack_source};
@@ -31,10 +32,11 @@ pub use model::{ColumnType, Kind, MASK, Machine, Reached, Record, SessionChange,
 pub use parallel::cores;
 pub use process::{best_protection, choose_variables, mask_secrets};
 pub use qualify::reuse::obstacles as reuse_obstacles;
-pub use qualify::{Assessment, Log, TextRow, TextTable, compare};
+pub use qualify::{Assessment, Changes, Log, TextRow, TextTable, compare};
 pub use run::{Run, list_units};
 pub use sheet::{read_deviation_log, write_deviation_log};
 pub use shell::parse_command_line;
+pub use store::drift::{baseline_digest, compare_records};
 pub use store::logs::read_log;
 pub use store::merge::merge_runs;
 pub use store::read_record;

@@ -52,7 +52,17 @@ pub enum Command {
         digest: Option<String>,
     },
     /// Show what changed between two runs or bundles
-    Compare { old: String, new: String },
+    #[command(after_help = EXIT_CODES)]
+    Compare {
+        old: String,
+        new: String,
+        /// The largest relative change in a number that counts as none [default: 1.5e-8]
+        #[arg(long, value_name = "NUMBER")]
+        tolerance: Option<f64>,
+        /// Write a new page with the old and the new results side by side
+        #[arg(long, value_name = "FILE")]
+        html: Option<String>,
+    },
 }
 
 #[derive(Debug, Args, Serialize)]
@@ -102,6 +112,9 @@ pub struct Record {
     /// A bundle or run whose rows are carried over where nothing has changed
     #[arg(long, value_name = "FOLDER")]
     reuse: Option<String>,
+    /// A bundle or run to compare the results with; a changed number is a gap
+    #[arg(long, value_name = "FOLDER")]
+    baseline: Option<String>,
     /// Take only share I of N, for `valpack merge` to join
     #[arg(long, value_name = "I/N", value_parser = share)]
     shard: Option<[u32; 2]>,
@@ -146,7 +159,8 @@ fn share(text: &str) -> Result<[u32; 2], &'static str> {
 const EXIT_CODES: &str = "\
 Exit status:
   0  qualified; the bundle is intact; nothing got worse
-  1  failures; the bundle was changed; units or tests newly fail; expectations are newly unmet or bad
+  1  failures; the bundle was changed; units or tests newly fail; expectations are newly unmet or bad;
+     numbers or structure changed
   2  incomplete; evidence has gone, or an unmet expectation was edited
   3  wrong usage
   4  valpack could not do its work";

@@ -7,13 +7,13 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// A module may use only those before it.
-const LAYERS: [&str; 16] = [
-    "error", "model", "judge", "schedule", "qualify", "host", "parallel", "digest", "store",
-    "library", "process", "sheet", "bundle", "run", "shell", "trace",
+const LAYERS: [&str; 17] = [
+    "error", "model", "drift", "judge", "schedule", "qualify", "host", "parallel", "digest",
+    "store", "library", "process", "sheet", "bundle", "run", "shell", "trace",
 ];
 
 /// These touch no file, process or clock, so every rule in them can be tested as a table.
-const PURE: [&str; 4] = ["model", "judge", "schedule", "qualify"];
+const PURE: [&str; 5] = ["model", "drift", "judge", "schedule", "qualify"];
 
 /// The layer, path and text of each source file.
 fn sources() -> Vec<(String, String, String)> {

@@ -30,6 +30,7 @@ pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
     if !tables.exports.is_empty() {
         files.push(("exports.csv", Table::of(&tables.exports)?.csv()?));
     }
+    files.extend(super::changes::files(record)?);
     Ok(files)
 }
 

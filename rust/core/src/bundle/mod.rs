@@ -1,5 +1,6 @@
 //! Writes a run as a sealed folder that can be checked without trusting us, and checks one.
 
+mod changes;
 mod exports;
 mod filed;
 mod folder;
@@ -11,6 +12,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+pub use changes::write_changes_page;
 pub use filed::assess;
 pub use folder::refuse_if_taken;
 pub use trace::TraceTables;
@@ -19,7 +21,7 @@ use self::filed::COVER;
 use self::folder::Staging;
 use self::report::REPORT;
 use crate::error::{AtPath, Error, Result};
-use crate::model::{JOURNAL, Record, Tables};
+use crate::model::{Attempt, JOURNAL, Record, Tables};
 use crate::qualify::Log;
 use crate::store::{journal, limits, read_record};
 use crate::{digest, parallel};
@@ -42,7 +44,7 @@ pub fn write_bundle(
     let logs = Vec::from_iter(logs_of(&record));
     let folders = BTreeSet::from_iter(logs.iter().filter_map(|log| Path::new(log).parent()));
     folders.into_iter().try_for_each(|folder| staging.make_folder(folder))?;
-    let copy = |log: &&str| staging.put(log, &fs::read(run.join(log)).reading(&run.join(log))?);
+    let copy = |log: &String| staging.put(log, &fs::read(run.join(log)).reading(&run.join(log))?);
     let mut sums = parallel::map(&logs, parallel::cores(), copy);
 
     let mut files = exports::all(&record, &tables)?;
@@ -81,7 +83,7 @@ fn disagreements(path: &Path) -> Result<Vec<String>> {
     }
     let record = read_record(path)?;
     let tables = Tables::of(&record);
-    let expected = logs_of(&record).into_iter().chain([REPORT]);
+    let expected = logs_of(&record).into_iter().chain([REPORT.into()]);
     let missing = expected.filter(|name| !path.join(name).is_file());
     let missing = missing.map(|name| format!("missing: {name}"));
 
@@ -106,9 +108,9 @@ fn disagreements(path: &Path) -> Result<Vec<String>> {
     Ok(differing.chain(missing).collect())
 }
 
-fn logs_of(record: &Record) -> BTreeSet<&str> {
+fn logs_of(record: &Record) -> BTreeSet<String> {
     let attempts = record.batches.iter().flat_map(|batch| batch.attempts.values().flatten());
-    attempts.map(|attempt| attempt.log.as_str()).collect()
+    attempts.flat_map(Attempt::files).collect()
 }
 
 fn internal(error: impl ToString) -> Error {

@@ -12,7 +12,7 @@ use super::exports;
 use super::{TraceTables, internal};
 use crate::error::Result;
 use crate::model::{CaseRow, Counts, Detail, ExportsOfPackage, Record, Status, Tables};
-use crate::qualify::{BAD, Conclusion, Deviation, LogEntry, plain};
+use crate::qualify::{BAD, Changes, Conclusion, Deviation, LogEntry, plain};
 
 pub const REPORT: &str = "report.html";
 
@@ -76,6 +76,7 @@ pub fn page(
         failures => Serde(failures(record, &tables.details, conclusion)),
         expectations => Serde(expectations(&tables.cases)),
         exports => Serde(ExportsOfPackage::all(&tables.exports)),
+        changes => Serde(Changes::recorded(record).map(|it| (it.notes, it.causes))),
         trace => Serde(trace.map(TraceTables::for_report)),
         packages => Serde(&tables.packages),
         suites => Serde(&tables.suites),
@@ -86,10 +87,14 @@ pub fn page(
     render(include_str!("templates/report.html"), values)
 }
 
-fn render(template: &str, values: Value) -> Result<String> {
+pub fn render(template: &str, values: Value) -> Result<String> {
     let mut templates = Environment::new();
     templates.set_auto_escape_callback(|_| AutoEscape::Html);
     templates.add_filter("plain", plain);
+    templates.add_filter("short", |change: Option<f64>| match change {
+        Some(change) if (0.01..1000.0).contains(&change) => format!("{change:.2}"),
+        other => other.map(|change| format!("{change:.1e}")).unwrap_or_default(),
+    });
     templates.render_str(template, values).map_err(internal)
 }
 

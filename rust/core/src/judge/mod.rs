@@ -105,18 +105,16 @@ pub fn with_exit(verdict: Verdict, exit: &Observation) -> Verdict {
 }
 
 /// The verdict of a pass whose output was then compared with the package's saved output.
-pub fn compared(pass: Verdict, comparison: &Observation) -> Verdict {
-    if comparison.ending != Ending::Reported {
-        never_started(&comparison.ending)
-    } else if let Some(difference) = &comparison.account.difference {
-        let note = "The output (<) differs from the saved output (>):";
-        Verdict::new(Reason::OutputDiffers, format!("{} {note}\n{difference}", pass.message))
-    } else {
-        Verdict {
+pub fn compared(pass: Verdict, differing_lines: &[String]) -> Verdict {
+    if differing_lines.is_empty() {
+        return Verdict {
             message: format!("{} The output matches the saved output.", pass.message),
             ..pass
-        }
+        };
     }
+    let note = "The output (<) differs from the saved output (>):";
+    let difference = valpack_outline::start_of(&differing_lines.join("\n"), 4000);
+    Verdict::new(Reason::OutputDiffers, format!("{} {note}\n{difference}", pass.message))
 }
 
 /// The verdict on a process that did not get the package attached.

@@ -1,7 +1,7 @@
 //! Judges code that ran to its end: by whether it used its package, and by what it left unrun.
 
 use super::{among, cause};
-use crate::model::{Account, Code, Observation, Reason, Verdict};
+use crate::model::{Account, Code, Motive, Observation, Reason, Verdict};
 
 pub fn reached_end(code: &Code, absent: &[String], seen: &Observation) -> Verdict {
     let account = &seen.account;
@@ -18,7 +18,9 @@ pub fn reached_end(code: &Code, absent: &[String], seen: &Observation) -> Verdic
     let has_used_package = match &account.reach {
         // `if (has_feature())` uses the package only to learn that the real use cannot happen.
         Some(reach) => {
-            seen.file_read.is_some() || reach.hits.iter().any(|hit| !hit.is_asking || !is_guarded)
+            let of_file = seen.file_read.iter().map(|&(motive, _)| motive == Motive::Asking);
+            let mut uses = reach.hits.iter().map(|hit| hit.is_asking).chain(of_file);
+            uses.any(|is_asking| !is_asking || !is_guarded)
         }
         // Nothing was watched, so any work counts.
         None => code.has_unguarded_code || has_let_through || unrun.is_empty(),

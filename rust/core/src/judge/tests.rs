@@ -117,7 +117,7 @@ fn a_watched_unit_passes_only_if_it_used_its_package() {
         let verdict = judge(&guarded_code(true), Ending::Reported, account.clone());
         assert_eq!(verdict.reason, reason, "{account:?}");
     }
-    let file_read = Some("extdata/a.csv".into());
+    let file_read = Some((crate::model::Motive::Work, "extdata/a.csv".into()));
     let seen = Observation { started: true, ending: Ending::Reported, account: unused, file_read };
     assert_eq!(attempt(&plain_code(), &[], &seen).0.reason, Reason::Completed);
 }

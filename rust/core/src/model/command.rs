@@ -9,9 +9,7 @@ use super::BatchId;
 pub enum Command {
     /// Find the batch's units.
     List(BatchId),
-    /// Compare the output that this slot has left in the scratch folder with the saved output.
-    Compare { batch: BatchId, unit: usize, slot: usize },
-    /// Answer once R has started. After the report that a package is loaded: go on.
+    /// Answer once R has started. After a report of why files were read: go on.
     Ping,
     /// For the template: make a child.
     Fork,
@@ -30,7 +28,6 @@ impl Display for Command {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::List(batch) => write!(out, "list {batch}"),
-            Self::Compare { batch, unit, slot } => write!(out, "compare {batch} {unit} {slot}"),
             Self::Ping => write!(out, "ping"),
             Self::Fork => write!(out, "fork"),
             Self::Prepare { batch, is_watched } => {
@@ -53,7 +50,6 @@ mod tests {
     fn each_is_a_verb_and_its_numbers() {
         let lines = [
             (List(1), "list 1"),
-            (Compare { batch: 1, unit: 2, slot: 3 }, "compare 1 2 3"),
             (Ping, "ping"),
             (Fork, "fork"),
             (Prepare { batch: 2, is_watched: false }, "prepare 2 0"),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BatchId, Case, Dependency, Expectation, Identity, Input, Origin, Reach, Request, UnitId,
-    Verdict,
+    BatchDrift, BatchId, Case, Dependency, Expectation, Extent, Identity, Input, Origin, Reach,
+    Request, UnitDrift, UnitId, Verdict,
 };
 
 pub const JOURNAL: &str = "journal.jsonl";
@@ -70,6 +70,18 @@ pub enum Entry {
         #[serde(flatten)]
         verdict: Verdict,
     },
+    /// The batch has been compared with the baseline. This replaces any earlier comparison.
+    Compared {
+        batch: BatchId,
+        extent: Extent,
+        suspects: Vec<String>,
+    },
+    /// What that found in one unit.
+    Drifted {
+        batch: BatchId,
+        #[serde(flatten)]
+        drift: UnitDrift,
+    },
     /// The package's files were not the same at the end of the run.
     Changed {
         package: String,
@@ -104,6 +116,7 @@ impl Entry {
                 }
                 texts
             }
+            Self::Drifted { drift, .. } => drift.texts_mut(),
             _ => Vec::new(),
         }
     }
@@ -116,6 +129,8 @@ impl Entry {
             | Self::Attempt(Attempt { batch, .. })
             | Self::Row { row: Row { batch, .. }, .. }
             | Self::Reads { batch, .. }
+            | Self::Compared { batch, .. }
+            | Self::Drifted { batch, .. }
             | Self::DriversEnded { batch }
             | Self::Undelivered { batch, .. } => Some(batch),
             Self::Opened { .. }
@@ -189,6 +204,39 @@ pub struct Attempt {
     /// It left a setting or a file that a later unit could trip over.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_leftovers: bool,
+    /// If they are kept, beside its log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub results: Option<KeptResults>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct KeptResults {
+    pub expressions: usize,
+    /// It leaves out the circumstances, so two runs can have the same.
+    pub digest: String,
+}
+
+impl Attempt {
+    pub fn results_file(&self) -> Option<String> {
+        self.results.as_ref().map(|_| results_beside(&self.log))
+    }
+
+    /// Relative to the run's folder.
+    pub fn files(&self) -> impl Iterator<Item = String> {
+        [self.log.clone()].into_iter().chain(self.results_file())
+    }
+}
+
+pub fn results_beside(log: &str) -> String {
+    format!("{}.results", log.strip_suffix(".log").unwrap_or(log))
+}
+
+impl BatchDrift {
+    pub fn into_entries(self, batch: BatchId) -> impl Iterator<Item = Entry> {
+        let Self { extent, suspects, units } = self;
+        let units = units.into_iter().map(move |drift| Entry::Drifted { batch, drift });
+        [Entry::Compared { batch, extent, suspects }].into_iter().chain(units)
+    }
 }
 
 /// A unit's final verdict.

@@ -1,5 +1,7 @@
 //! The units of one batch, as a worker found them by reading the package.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::UnitId;
@@ -95,6 +97,9 @@ pub struct Code {
     /// The file that R CMD check writes its output to, if there is saved output to compare with.
     #[serde(deserialize_with = "required")]
     pub output_file: Option<String>,
+    /// That output, in the scratch folder.
+    #[serde(deserialize_with = "required")]
+    pub saved_output: Option<PathBuf>,
 }
 
 /// An `if` statement whose outcome the worker watches.

@@ -15,9 +15,10 @@ pub enum Report {
     /// The worker is ready, and what happens next is the package's doing.
     #[serde(deserialize_with = "no_fields")]
     Started,
-    /// The package has been loaded or attached. That may have read its files, which is no use of it.
-    #[serde(deserialize_with = "no_fields")]
-    Loaded,
+    /// What the files were read for since the last such report. The worker waits for a ping.
+    Read {
+        motive: Motive,
+    },
     /// The unit, or the attaching of the package, is over, and the worker lives on.
     Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
@@ -33,6 +34,17 @@ pub enum Report {
     Trouble {
         message: String,
     },
+}
+
+/// Why a file was read. The best evidence of use comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Motive {
+    Work,
+    /// To find out whether other code was to run.
+    Asking,
+    /// To load or attach the package, which is no use of it.
+    Loading,
 }
 
 /// The worker's account of one unit.
@@ -76,9 +88,6 @@ pub struct Account {
     /// What test frameworks recorded. `None` if none ran.
     #[serde(deserialize_with = "required")]
     pub cases: Option<Vec<SeenCase>>,
-    /// The start of what a comparison with saved output found.
-    #[serde(deserialize_with = "required")]
-    pub difference: Option<String>,
 }
 
 impl Account {
@@ -197,7 +206,7 @@ pub struct Observation {
     pub ending: Ending,
     pub account: Account,
     /// One of the package's own files that the unit read.
-    pub file_read: Option<String>,
+    pub file_read: Option<(Motive, String)>,
 }
 
 /// A field that may be `null`, but not absent.
@@ -239,7 +248,7 @@ mod tests {
                 "false_guards": [], "not_found": [], "just_not_found": [], "not_found_at_load": [],
                 "final_quit": false, "last_error": null, "handled_error": null,
                 "handler_left_on": false, "package_attached": true, "used": [], "cases": [case],
-                "difference": null, "has_leftovers": false, "chunks": {"ran": 1, "withheld": 0},
+                "has_leftovers": false, "chunks": {"ran": 1, "withheld": 0},
                 "unwatched_guards": [{"condition": "a", "outcome": false, "packages": []}],
                 "reach": {"names": ["f"], "hits": [[0, 1, true, false]]}
             })
@@ -251,7 +260,8 @@ mod tests {
         let code = json!({
             "name": "a", "content": "code", "group": null, "size": 1, "has_unguarded_code": true,
             "guards": [guard], "withheld": null, "attaches_itself": false,
-            "driven": false, "only_defines": false, "output_file": null
+            "driven": false, "only_defines": false, "output_file": null,
+            "saved_output": null
         });
         let units = json!([code, {"name": "b", "content": "empty", "note": "n"}]);
         vec![
@@ -260,7 +270,7 @@ mod tests {
                 "left_out": 0, "exports": []
             }),
             json!({"event": "started"}),
-            json!({"event": "loaded"}),
+            json!({"event": "read", "motive": "loading"}),
             account("ended"),
             account("exiting"),
             json!({"event": "pong"}),

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{
-    Attempt, Contents, Dependency, Entry, Identities, Input, JOURNAL, LOGS, Reason, Request, Row,
-    UnitId, Verdict, closure,
+    Attempt, BatchDrift, Contents, Dependency, Entry, Identities, Input, JOURNAL, LOGS, Reason,
+    Request, Row, UnitId, Verdict, closure,
 };
 use crate::error::{Error, Result};
 
@@ -41,6 +41,8 @@ pub struct BatchRecord {
     pub reads: BTreeSet<String>,
     pub reused_from: Option<PathBuf>,
     pub undelivered: Option<Verdict>,
+    /// From the baseline.
+    pub drift: Option<BatchDrift>,
 }
 
 impl BatchRecord {
@@ -135,6 +137,13 @@ impl Record {
             Entry::Reused { batch, from } => self.batches.get_mut(batch)?.reused_from = Some(from),
             Entry::Undelivered { batch, verdict } => {
                 self.batches.get_mut(batch)?.undelivered = Some(verdict)
+            }
+            Entry::Compared { batch, extent, suspects } => {
+                self.batches.get_mut(batch)?.drift =
+                    Some(BatchDrift { extent, suspects, units: Vec::new() })
+            }
+            Entry::Drifted { batch, drift } => {
+                self.batches.get_mut(batch)?.drift.as_mut()?.units.push(drift)
             }
             Entry::Changed { package } => drop(self.changed.insert(package)),
             Entry::Attempt(attempt) if !is_log_path(&attempt.log) => return None,

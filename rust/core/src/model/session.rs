@@ -31,6 +31,11 @@ pub struct Session {
     /// The folders in `expectations` that have the name of no installed package.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stray_expectations: Option<Several<String>>,
+    /// The record whose results this run's are compared with, and the digest of its journal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_sha256: Option<String>,
     /// What each script gives to `set.seed()` first. Examples always get 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
@@ -223,6 +228,7 @@ impl Session {
     /// All that a reader of two records should know: everything but how the work was divided.
     pub fn all_changes(&self, new: &Self) -> Vec<SessionChange> {
         let mut changes = self.changes_of_run(new);
+        changes.retain(|change| change.field != "baseline_sha256");
         changes.extend(changes!(self, new; stray_expectations, protection, shard));
         changes.extend(changes!(self.machine, new.machine; host, user));
         changes
@@ -231,7 +237,7 @@ impl Session {
     /// All that the shares of one run have in common.
     pub fn changes_of_run(&self, new: &Self) -> Vec<SessionChange> {
         [
-            changes!(self, new; types, timeout, unit_timeout, sources, expectations),
+            changes!(self, new; types, timeout, unit_timeout, sources, expectations, baseline_sha256),
             Vec::from_iter(SessionChange::of("lib.loc", &self.lib_loc, &new.lib_loc)),
             self.changes_of_conditions(new),
             self.machine.changes_of_system(&new.machine),

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use valpack_confine::Access;
+use valpack_outline::Results;
 
 use super::child::{Child, Event};
 use crate::host;
-use crate::model::{Account, Command, Ending, Listing, Observation, Report};
+use crate::model::{Account, Command, Ending, Listing, Motive, Observation, Report};
 
 /// Budgets and splits depend on the clock, so waiting threads look at it this often.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -23,12 +24,16 @@ pub struct Answer {
     /// The process id of the warden of a new fork.
     pub forked: Option<u32>,
     pub log: String,
+    /// The same, for each top-level expression.
+    pub pieces: Vec<Option<String>>,
+    /// Those of a unit, once they are collected.
+    pub results: Option<Results>,
     /// The shared libraries that the process had loaded at the end.
     pub libraries: Vec<PathBuf>,
     /// What it touched outside its scratch folders. `None` if the system lets nobody watch.
     pub accesses: Option<Vec<Access>>,
-    /// So many of those came before the package was last loaded or attached.
-    pub accesses_to_load: usize,
+    /// How many of those had come by the end of each stretch, and its motive. The rest are work.
+    pub motives: Vec<(usize, Motive)>,
     pub started: f64,
     pub elapsed: Duration,
 }
@@ -43,13 +48,13 @@ pub fn ask(
 ) -> Flow<Answer> {
     let (started_at, clock) = (host::now(), Instant::now());
     let (mut started, mut account, mut listing) = (false, Account::default(), None);
-    let (mut libraries, mut forked, mut accesses_to_load) = (Vec::new(), None, 0);
+    let (mut libraries, mut forked, mut motives) = (Vec::new(), None, Vec::new());
     let mut event = child.send(command).map(|()| None);
     let ending = loop {
         match event {
             Ok(Some(Event::Report(Report::Started))) => started = true,
-            Ok(Some(Event::Report(Report::Loaded))) => {
-                accesses_to_load = child.count_accesses();
+            Ok(Some(Event::Report(Report::Read { motive }))) => {
+                motives.push((child.count_accesses(), motive));
                 event = child.send(Command::Ping).map(|()| None);
                 continue;
             }
@@ -92,7 +97,9 @@ pub fn ask(
         forked,
         libraries,
         accesses: child.take_accesses(),
-        accesses_to_load,
+        motives,
+        pieces: child.log.take_pieces(),
+        results: None,
         log: child.take_log(),
         started: started_at,
         elapsed,

@@ -1,13 +1,15 @@
 //! What changed from one record to the next, and whether any of it is for the worse.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Changes;
 use super::conclusion::Outcome;
 use super::tally::BAD;
-use crate::model::{Cell, ColumnType, Kind, Session, SessionChange, Status, UnitId, rows};
+use crate::model::{
+    Cell, ColumnType, Kind, Pair, Session, SessionChange, Status, UnitId, paired, rows,
+};
 
 /// The columns that a comparison reads. They come from R, since a record can outlive its folder.
 #[derive(Debug, Default)]
@@ -122,7 +124,7 @@ rows! {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Comparison<'a> {
     pub units: Vec<UnitChange<'a>>,
     pub cases: Vec<CaseChange<'a>>,
@@ -159,8 +161,11 @@ impl<'a> Comparison<'a> {
         Self { units, cases, labels, packages, environment }
     }
 
-    /// `Qualified` if nothing got worse, and no evidence has gone.
-    pub fn outcome(&self) -> Outcome {
+    /// `Qualified` if nothing got worse, no evidence has gone, and the numbers are the same.
+    pub fn outcome(&self, changes: &Changes) -> Outcome {
+        if changes.are_grave() {
+            return Outcome::Failures;
+        }
         let units = self.units.iter().map(|it| outcome(it.change, it.old != Some(Status::Skip)));
         let cases = self.cases.iter().map(|it| outcome(it.change, it.old != Some(Status::Skip)));
         let labels = self.labels.iter().map(|it| match it.new {
@@ -198,35 +203,6 @@ impl Case {
     fn key(&self) -> (UnitKey<'_>, &str, Option<&str>) {
         (self.file(), &self.case, self.description.as_deref())
     }
-}
-
-struct Pair<'a, T> {
-    old: Option<&'a T>,
-    new: Option<&'a T>,
-    latest: &'a T,
-}
-
-/// The new rows, and then those that have gone. Rows with one key are paired in their order.
-fn paired<'a, T, K: Eq + Hash>(
-    old: &'a [T],
-    new: &'a [T],
-    key: fn(&'a T) -> K,
-) -> Vec<Pair<'a, T>> {
-    let mut places = HashMap::<K, Vec<usize>>::new();
-    for (place, row) in old.iter().enumerate().rev() {
-        places.entry(key(row)).or_default().push(place);
-    }
-    let mut unpaired = Vec::from_iter(old.iter().map(Some));
-    let mut pairs = Vec::from_iter(new.iter().map(|row| {
-        let place = places.get_mut(&key(row)).and_then(Vec::pop);
-        Pair { old: place.and_then(|place| unpaired[place].take()), new: Some(row), latest: row }
-    }));
-    pairs.extend(unpaired.into_iter().flatten().map(|row| Pair {
-        old: Some(row),
-        new: None,
-        latest: row,
-    }));
-    pairs
 }
 
 fn status_change(old: Option<Status>, new: Option<Status>) -> Option<Change> {

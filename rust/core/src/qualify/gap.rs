@@ -54,6 +54,10 @@ pub enum Gap {
         kind: Kind,
         message: String,
     },
+    ResultsChanged {
+        kind: Kind,
+        message: String,
+    },
 }
 
 impl Gap {
@@ -81,6 +85,7 @@ impl Gap {
             Self::UncheckedExpectations { .. } => "unchecked expectations",
             Self::BadOutcome { .. } => "bad outcome",
             Self::OutputDiffers { .. } => "output differs",
+            Self::ResultsChanged { .. } => "results changed",
         }
     }
 
@@ -106,9 +111,9 @@ impl Gap {
             Self::StrayFolder { .. } => {
                 "No installed package has the name of this folder of expectations.".into()
             }
-            Self::UncheckedExpectations { message, .. } | Self::OutputDiffers { message, .. } => {
-                message.clone()
-            }
+            Self::UncheckedExpectations { message, .. }
+            | Self::OutputDiffers { message, .. }
+            | Self::ResultsChanged { message, .. } => message.clone(),
             Self::BadOutcome { observed } => format!("The outcome was {observed}"),
         }
     }
@@ -137,6 +142,7 @@ impl Gap {
                 Remedy::MendBadOutcome.for_one(Noun::Case(Kind::Expectations))
             }
             Self::OutputDiffers { kind, .. } => Remedy::ReadDifference.for_one(Noun::Unit(*kind)),
+            Self::ResultsChanged { kind, .. } => Remedy::ReviewChanges.for_one(Noun::Unit(*kind)),
         }
     }
 

@@ -7,6 +7,7 @@
 
 mod acceptance;
 pub mod cell;
+mod changes;
 pub mod compare;
 mod conclusion;
 mod deviation;
@@ -24,6 +25,7 @@ mod tests;
 mod wording;
 
 pub use acceptance::Ruling;
+pub use changes::Changes;
 pub use conclusion::{Assessment, Conclusion};
 pub use deviation::Deviation;
 pub use log::{Log, LogEntry, TextRow, TextTable, is_header};

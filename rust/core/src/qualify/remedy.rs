@@ -32,6 +32,7 @@ pub enum Remedy {
     CompleteExpectations,
     MendBadOutcome,
     ReadDifference,
+    ReviewChanges,
     CloseOtherGaps,
     FindOtherEvidence,
     /// A journal of format 1 does not say which.
@@ -113,6 +114,7 @@ impl Remedy {
             Self::ReadDifference => {
                 format!("Review the difference from saved output in {these}, with `oq_log()`.")
             }
+            Self::ReviewChanges => format!("Review the changes from the baseline in {these}."),
             Self::CloseOtherGaps => {
                 format!("Close the other gaps of {packages}, so that code runs.")
             }

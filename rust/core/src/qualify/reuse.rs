@@ -71,11 +71,10 @@ fn has_same_supplied_files(
 ) -> bool {
     let source = |package: &Package| package.source.as_ref().map(|it| it.sha256.clone());
     match kind {
-        Kind::Tests | Kind::Vignettes => source(then) == source(now),
+        Kind::Examples | Kind::Tests | Kind::Vignettes => source(then) == source(now),
         Kind::Expectations => {
             ran.contents.as_ref().and_then(|it| it.suite.as_ref()).map(|it| &it.sha256)
                 == now.expectations.as_ref().map(|it| &it.sha256)
         }
-        Kind::Examples => true,
     }
 }

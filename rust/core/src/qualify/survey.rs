@@ -1,15 +1,18 @@
 //! Finds a record's failures and gaps. `docs/conclusion.md` states these rules for users.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
+use valpack_outline::digest;
 
 use super::deviation::{Deviation, Place, Problem, gist};
 use super::gap::Gap;
 use super::remedy::{Noun, Remedy, Step};
 use super::tally::{BAD, changed_during};
+use super::wording::counted;
 use crate::model::{
-    BatchId, Case, Contents, Kind, Package, Reason, Record, Session, Status, UnitRecord, Verdict,
+    BatchId, Case, Contents, Difference, Finding, Kind, Package, Reason, Record, Session, Status,
+    UnitDrift, UnitId, UnitRecord, Verdict,
 };
 
 /// Stands for the package where a gap is of the whole run.
@@ -109,6 +112,8 @@ struct Batch<'a> {
     kind: Kind,
     contents: Option<&'a Contents>,
     units: Vec<UnitRecord<'a>>,
+    /// Those that differ from the baseline.
+    drifts: HashMap<&'a UnitId, &'a UnitDrift>,
     /// For the units that it did not get to.
     if_not_reached: Remedy,
 }
@@ -127,7 +132,16 @@ impl<'a> Batch<'a> {
         } else {
             Remedy::ReadLog
         };
-        Self { record, package, kind, contents: batch.contents.as_ref(), units, if_not_reached }
+        let drifts = batch.drift.iter().flat_map(|it| &it.units).map(|it| (&it.unit, it)).collect();
+        Self {
+            record,
+            package,
+            kind,
+            contents: batch.contents.as_ref(),
+            units,
+            drifts,
+            if_not_reached,
+        }
     }
 
     fn session(&self) -> &Session {
@@ -251,6 +265,7 @@ impl<'a> Batch<'a> {
         });
         found.extend(of_unit.map(|problem| ("", problem)));
         found.extend(self.unchecked_expectations(unit, own).map(|gap| ("", Problem::Gap(gap))));
+        found.extend(self.changed_results(unit).map(|gap| ("", Problem::Gap(gap))));
         found.extend(cases.iter().filter_map(|case| {
             let observed = case.expectation.as_ref().filter(|it| it.label == BAD)?.observed.clone();
             Some((case.name.as_str(), Problem::Gap(Gap::BadOutcome { observed })))
@@ -267,6 +282,24 @@ impl<'a> Batch<'a> {
             found.retain(|one| seen.insert((one.place.key().3, gist(&one.text()))));
         }
         found
+    }
+
+    /// The digest makes an acceptance lapse when any of the changes becomes another one.
+    fn changed_results(&self, unit: &UnitRecord) -> Option<Gap> {
+        let describe = |Finding { expression, difference, .. }: &Finding| {
+            let Difference { place, old, new, .. } = difference;
+            format!("In {expression}, {place} was {old} and is {new}.")
+        };
+        let grave = Vec::from_iter(self.drifts.get(unit.name)?.grave());
+        let all = String::from_iter(
+            grave.iter().map(|it| describe(it) + &format!("{:.1e}", it.difference.size())),
+        );
+        let (first, count) = (describe(grave.first()?), counted(grave.len(), "expression"));
+        let message = format!(
+            "{first} {count} changed in all, with the digest {:08x}.",
+            digest(all.as_bytes()) >> 32
+        );
+        Some(Gap::ResultsChanged { kind: self.kind, message })
     }
 
     fn not_judged(&self, verdict: &Verdict) -> Gap {

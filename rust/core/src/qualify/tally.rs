@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Changes;
 use super::wording::{agreeing, counted, if_any};
 use crate::model::{Reason, Record, Status, Tables, rows};
 
@@ -125,7 +126,9 @@ pub fn findings(record: &Record, tables: &Tables, tally: &Tally) -> Vec<String> 
             "are reused from an earlier run",
         ),
     ];
-    sentences.into_iter().flatten().collect()
+    let from_baseline =
+        Changes::recorded(record).map(|it| format!("Against the baseline: {}", it.notes.join(" ")));
+    sentences.into_iter().flatten().chain(from_baseline).collect()
 }
 
 pub fn changed_during(record: &Record) -> Vec<String> {

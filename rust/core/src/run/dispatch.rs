@@ -113,8 +113,8 @@ fn take_in(run: &Context, host: &str, shipment: Shipment) -> Flow<Option<Verdict
     if !differences.is_empty() {
         return Ok(Some(refused(host, &Error::Changed(differences).to_string())));
     }
-    for (log, text) in &shipment.logs {
-        run.control.or_fail(logs::put_log(&run.dir, log, text.as_bytes()))?;
+    for (log, bytes) in &shipment.logs {
+        run.control.or_fail(logs::put_log(&run.dir, log, &bytes.0))?;
     }
     let mut is_finished = false;
     for entry in shipment.entries {

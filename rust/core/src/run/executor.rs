@@ -1,6 +1,6 @@
 //! Carries out the queue's tasks on one core: gives children their commands, files the attempts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use valpack_confine::Access;
@@ -13,10 +13,11 @@ use crate::model::{
     Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Kind, Limits, Listing,
     Observation, Reach, Reason, Role, Row, Status, UnitId, Verdict,
 };
-use crate::process::{Answer, Child, Flow, Log, Template, ask, exceeded};
+use crate::process::{Answer, Child, Flow, Log, Template, ask, collect_results, exceeded};
 use crate::schedule::{LaneId, Outcome, Step, Task};
 use crate::store::logs;
-use crate::{host, judge};
+use crate::store::results::write_results;
+use crate::{drift, host, judge};
 
 /// For a process's own clean-up after its last unit.
 const TIME_TO_EXIT: f64 = 10.0;
@@ -104,7 +105,9 @@ impl<'a> Executor<'a> {
             if let Some(file) = &code.output_file {
                 // A later script may look for it. R CMD BATCH pads it like this.
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
-                verdict = self.compare_output(at, verdict, &mut answer.log)?;
+            }
+            if let Some(saved) = &code.saved_output {
+                verdict = self.compare_output(at, verdict, saved, &mut answer.log)?;
             }
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
@@ -214,7 +217,7 @@ impl<'a> Executor<'a> {
         let products: &[&str] =
             if kind == Kind::Vignettes { &[name.as_str(), "figure"] } else { &[] };
         let files_before = self.job.files(child, code, products);
-        if code.output_file.is_some() {
+        if code.saved_output.is_some() {
             child.log = Log::for_comparison();
         }
         let mut activity = child.activity();
@@ -228,9 +231,9 @@ impl<'a> Executor<'a> {
         });
         self.run.tasks.set_asleep(self.slot, false);
         let mut answer = answer?;
+        answer.results = collect_results(child, &mut answer, &self.run.conditions.secrets);
         let accesses = answer.accesses.as_deref().unwrap_or_default();
-        let since_loading = accesses.get(answer.accesses_to_load..).unwrap_or_default();
-        answer.seen.file_read = files::read_from(&package.path, since_loading);
+        answer.seen.file_read = files::read_from(&package.path, accesses, &answer.motives);
         answer.seen.account.has_leftovers |=
             accesses.iter().any(|it| matches!(it, Access::Wrote(_)))
                 || self.job.files(child, code, products) != files_before;
@@ -278,21 +281,24 @@ impl<'a> Executor<'a> {
     }
 
     fn compare_output(
-        &mut self,
+        &self,
         at: Position,
         verdict: Verdict,
+        saved: &Path,
         log: &mut String,
     ) -> Flow<Verdict> {
         let output = std::mem::replace(log, Log::cut(log));
         if verdict.status() != Status::Pass {
             return Ok(verdict);
         }
-        let file = self.run.launch.scratch.join(format!("output-{}", self.slot));
-        self.run.control.or_fail(std::fs::write(&file, output).writing(&file))?;
-        let command = Command::Compare { batch: at.batch, unit: at.step.unit, slot: self.slot };
-        let answer = self.helper.ask(&mut self.job, command)?;
-        log.push_str(&answer.log);
-        Ok(judge::compared(verdict, &answer.seen))
+        let saved = self.run.control.or_fail(std::fs::read(saved).reading(saved))?;
+        let kind = self.run.request.batch(at.batch).1;
+        let lines = drift::differing_lines(kind, &output, &String::from_utf8_lossy(&saved));
+        if !lines.is_empty() {
+            log.push_str("\n[Where this output (<) differs from the saved output (>)]\n");
+            log.push_str(&Log::cut(&(lines.join("\n") + "\n")));
+        }
+        Ok(judge::compared(verdict, &lines))
     }
 
     /// Lets a process end in its own way, so that its finalizers can tidy up.
@@ -342,7 +348,11 @@ impl<'a> Executor<'a> {
         let folder = format!("{}/{kind}", package.name);
         let mut log = answer.log.clone();
         self.run.conditions.secrets.mask(&mut log);
+        let log = self.run.control.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &log))?;
+        let results = answer.results.as_ref().filter(|_| step.role != Role::Predecessor);
+        let results = results.map(|it| write_results(&self.run.dir, &log, it)).transpose();
         let Observation { account, file_read, .. } = &answer.seen;
+        let file_read = file_read.as_ref().map(|(_, file)| file.as_str());
         let reach = account.reach.as_ref().filter(|_| verdict.status() == Status::Pass);
         self.run.recorder.append(Entry::Attempt(Attempt {
             batch,
@@ -354,9 +364,10 @@ impl<'a> Executor<'a> {
             started: answer.started,
             elapsed: host::seconds(answer.elapsed),
             warnings: account.warnings,
-            log: self.run.control.or_fail(logs::write_log(&self.run.dir, &folder, &stem, &log))?,
+            log,
+            results: self.run.control.or_fail(results)?,
             cases,
-            reach: reach.map(|seen| Reach::of(seen, file_read.as_deref())).unwrap_or_default(),
+            reach: reach.map(|seen| Reach::of(seen, file_read)).unwrap_or_default(),
             has_leftovers: account.has_leftovers,
         }))
     }

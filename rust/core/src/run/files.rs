@@ -9,6 +9,8 @@ use regex::Regex;
 use valpack_confine::{Access, without_dots};
 use walkdir::WalkDir;
 
+use crate::model::Motive;
+
 /// R reads these to find, load and describe a package, and valpack to stage its tests.
 static MACHINERY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^((DESCRIPTION|NAMESPACE|INDEX)$|(Meta|R|libs|help|html|po|tests|tinytest)/|data/Rdata\.)")
@@ -22,17 +24,23 @@ static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// The first of the package's own files among those that were read, by its path from there.
-pub fn read_from(package: &Path, accesses: &[Access]) -> Option<String> {
+/// One of the package's own files among those that were read, by its path from there.
+pub fn read_from(
+    package: &Path,
+    accesses: &[Access],
+    motives: &[(usize, Motive)],
+) -> Option<(Motive, String)> {
     let folders = [Some(package.into()), package.canonicalize().ok()];
-    let inside = |access: &Access| {
+    let inside = |(place, access): (usize, &Access)| {
         let Access::Read(path) = access else { return None };
         let path = without_dots(path);
         let name = folders.iter().flatten().find_map(|folder| path.strip_prefix(folder).ok())?;
         let name = name.to_str().filter(|name| !MACHINERY.is_match(name))?;
-        path.is_file().then(|| name.to_string())
+        let stretch = motives.get(motives.partition_point(|&(end, _)| end <= place));
+        let motive = stretch.map_or(Motive::Work, |&(_, motive)| motive);
+        (motive != Motive::Loading && path.is_file()).then(|| (motive, name.to_string()))
     };
-    accesses.iter().filter_map(inside).min()
+    accesses.iter().enumerate().filter_map(inside).min()
 }
 
 /// The files in some folders, each with its size and time.

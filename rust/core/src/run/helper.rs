@@ -1,4 +1,4 @@
-//! A child for valpack's own work in R: listing units, and comparing output.
+//! A child for valpack's own work in R, which is to list units.
 
 use std::path::PathBuf;
 
@@ -45,7 +45,7 @@ impl<'a> Helper<'a> {
         self.run.tasks.listed(batch, listing, origin.map(|origin| suite(package, origin)))
     }
 
-    pub fn ask(&mut self, job: &mut Job, command: Command) -> Flow<Answer> {
+    fn ask(&mut self, job: &mut Job, command: Command) -> Flow<Answer> {
         let run = self.run;
         let limit = run.request.limits.timeout.map(|limit| limit.max(LEAST_TIME));
         let within = |elapsed| {

@@ -1,6 +1,7 @@
 //! A run from start to end: identify what is to be qualified, take over what is known already,
 //! execute the rest, and check that nothing changed meanwhile.
 
+mod baseline;
 mod context;
 mod control;
 mod dependencies;
@@ -175,6 +176,7 @@ fn take_snapshot(run: &Context, basis: &Basis) -> Snapshot {
 fn prepare(run: &Context, basis: Basis) -> Flow<()> {
     if let Basis::Unfinished(record) = &basis {
         refuse_if_changed(run, record)?;
+        run.control.or_fail(baseline::unchanged(&run.request.session))?;
         run.recorder.append(Entry::Resumed { at: host::now() })?;
         run.continue_from(record);
     }
@@ -226,6 +228,7 @@ fn key_of_shares(request: &Request) -> Option<u32> {
 fn conclude(run: &Context, is_whole: bool) -> Flow<()> {
     let changed = run.dependencies.inventory.changed_packages(run.launch.jobs);
     changed.into_iter().try_for_each(|package| run.recorder.append(Entry::Changed { package }))?;
+    baseline::compare(run)?;
     if is_whole { run.recorder.set_complete() } else { Ok(()) }
 }
 

@@ -193,6 +193,7 @@ impl<'a> Simulation<'a> {
         let has_leftovers =
             step.unit == 0 && self.suites[core.batch].units.contains(&Model::HurtByFirst);
         self.journal.push(Entry::Attempt(Attempt {
+            results: None,
             batch: core.batch,
             unit: name(step.unit),
             number: step.attempt,

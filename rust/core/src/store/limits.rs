@@ -19,6 +19,8 @@ pub const LINE: Limit = Limit { what: "a line of a journal", bytes: 64 << 20 };
 pub const JOURNAL: Limit = Limit { what: "a journal", bytes: 2 << 30 };
 /// Only 256 KiB of a unit's output are kept, and as much of its difference from saved output.
 pub const LOG: Limit = Limit { what: "a log", bytes: 16 << 20 };
+/// Before compression. A unit's values take 1 MiB at most, and its output 8.
+pub const RESULTS: Limit = Limit { what: "the results of a unit", bytes: 64 << 20 };
 /// It travels as one R string, which cannot hold 2 GiB.
 pub const SHIPMENT: Limit = Limit { what: "what travels between hosts", bytes: 1 << 30 };
 /// A run of 250,000 units that were each tried three times takes about 100 MB.

@@ -30,8 +30,10 @@ pub fn merge_runs(shares: &[PathBuf], dir: &Path) -> Result<()> {
             transfer::copy_logs(share, old, dir)?;
             let reused =
                 share.batches[old].reused_from.clone().map(|from| Entry::Reused { batch, from });
-            let mut entries = reused.into_iter().chain(transfer::entries(share, (batch, old)));
-            entries.try_for_each(|entry| journal.append(&entry))?;
+            let drift =
+                share.batches[old].drift.iter().flat_map(|it| it.clone().into_entries(batch));
+            let entries = reused.into_iter().chain(transfer::entries(share, (batch, old)));
+            entries.chain(drift).try_for_each(|entry| journal.append(&entry))?;
         }
     }
     let mut resumed = Vec::from_iter(shares.iter().flat_map(|share| &share.resumed));

@@ -1,10 +1,12 @@
 //! Runs on disk: the journal, the logs, and copying them from one run into another.
 
+pub mod drift;
 pub mod journal;
 pub mod limits;
 mod lines;
 pub mod logs;
 pub mod merge;
+pub mod results;
 pub mod runs;
 pub mod shipment;
 #[cfg(test)]

@@ -9,7 +9,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::logs::read_log;
 use super::{Journal, journal, limits, transfer};
 use crate::error::{Error, Result};
 use crate::host;
@@ -20,9 +19,12 @@ pub struct Shipment {
     /// About one package, with its batches numbered from 0.
     pub request: Request,
     pub entries: Vec<Entry>,
-    /// The text of each log, by its path within the run's folder.
-    pub logs: BTreeMap<String, String>,
+    /// Each log and file of results, by its path within the run's folder.
+    pub logs: BTreeMap<String, Bytes>,
 }
+
+#[derive(Serialize, Deserialize)]
+pub struct Bytes(#[serde(with = "hex")] pub Vec<u8>);
 
 impl Shipment {
     /// What a node needs to go on with the package that has this place in the request.
@@ -39,7 +41,9 @@ impl Shipment {
         });
         let known =
             whole.batches_of(package).enumerate().flat_map(|pair| transfer::entries(record, pair));
-        let request = whole.about(vec![own]);
+        let mut request = whole.about(vec![own]);
+        // The host that planned the run compares the results, so a node need not have the baseline.
+        (request.session.baseline, request.session.baseline_sha256) = (None, None);
         Self { request, entries: identified.chain(known).collect(), logs: BTreeMap::new() }
     }
 
@@ -73,11 +77,12 @@ pub fn pack_results(dir: &Path) -> Result<String> {
     let added = entries.split_off(resumed.map_or(entries.len(), |at| at + 1));
     let (mut logs, mut size) = (BTreeMap::new(), 0);
     for entry in &added {
-        if let Entry::Attempt(attempt) = entry {
-            let text = read_log(&dir.join(&attempt.log))?;
-            size += text.len();
+        let Entry::Attempt(attempt) = entry else { continue };
+        for file in attempt.files() {
+            let bytes = limits::LOG.read(&dir.join(&file))?;
+            size += 2 * bytes.len();
             check_size(size)?;
-            logs.insert(attempt.log.clone(), text);
+            logs.insert(file, Bytes(bytes));
         }
     }
     Shipment { request: Record::fold(dir, entries)?.request, entries: added, logs }.to_text()

@@ -108,6 +108,7 @@ fn attempt_with_cases(count: usize, message_bytes: usize) -> Entry {
         expectation: None,
     };
     Entry::Attempt(Attempt {
+        results: None,
         reach: Default::default(),
         has_leftovers: false,
         batch: 0,

@@ -27,9 +27,9 @@ pub fn entries(record: &Record, (batch, old): (BatchId, BatchId)) -> Vec<Entry> 
 }
 
 pub fn copy_logs(record: &Record, batch: BatchId, dir: &Path) -> Result<()> {
-    attempts(&record.batches[batch]).try_for_each(|attempt| {
-        logs::put_log(dir, &attempt.log, &limits::LOG.read(&record.dir.join(&attempt.log))?)
-    })
+    let mut files = attempts(&record.batches[batch]).flat_map(Attempt::files);
+    files
+        .try_for_each(|file| logs::put_log(dir, &file, &limits::LOG.read(&record.dir.join(&file))?))
 }
 
 fn attempts(batch: &BatchRecord) -> impl Iterator<Item = &Attempt> {

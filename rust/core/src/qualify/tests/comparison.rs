@@ -37,7 +37,11 @@ fn a_unit_that_has_gone_is_for_the_worse() {
     ];
     for (old, new, outcome) in table {
         let (was, is) = (compared(old, &[]), compared(new, &[]));
-        assert_eq!(Comparison::of(&was, &is).outcome(), outcome, "{old:?} to {new:?}");
+        assert_eq!(
+            Comparison::of(&was, &is).outcome(&Default::default()),
+            outcome,
+            "{old:?} to {new:?}"
+        );
     }
 }
 
@@ -62,7 +66,8 @@ fn the_cases_of_a_file_count_too() {
     for (old, new, change, outcome) in table {
         let (was, is) = (file(old), file(new));
         let comparison = Comparison::of(&was, &is);
-        let found = (comparison.units.first().map(|it| it.change), comparison.outcome());
+        let found =
+            (comparison.units.first().map(|it| it.change), comparison.outcome(&Default::default()));
         assert_eq!(found, (change, outcome), "{old:?} to {new:?}");
     }
 }

@@ -65,6 +65,7 @@ fn record(packages: &[(&str, Batches)]) -> Record {
             let (host, log, role) = ("host".into(), "logs/a.log".into(), Role::InOrder);
             let (number, started, elapsed, warnings) = (1, 0.0, 0.0, 0);
             entries.push(Entry::Attempt(Attempt {
+                results: None,
                 reach: Default::default(),
                 has_leftovers: false,
                 batch,

@@ -1,19 +1,12 @@
-//! What a watched function calls as it is entered. `inst/worker/reach-*.R` is the other half.
-//!
-//! R calls these with live values, on its own thread. An error in R may jump over their frames, so
-//! they hold no borrow while R runs.
-#![expect(clippy::missing_safety_doc, reason = "the contract above holds for all")]
-
-mod r;
-mod table;
+//! What a watched function calls as it is entered.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, OsStr, c_int};
 use std::os::unix::ffi::OsStrExt;
 
-use r::Value;
-use table::Table;
+use crate::r::{self, Value};
+use crate::table::{self, Table};
 
 struct Counter {
     table: Table,
@@ -111,15 +104,5 @@ pub unsafe extern "C" fn valpack_names(rows: Value) -> Value {
         }
         r::Rf_unprotect(1);
         names
-    }
-}
-
-/// Returns the constants of byte code, and gives `bare` its instructions. R's own way to get at
-/// either takes apart the code of every promise among the constants too.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn valpack_take_apart(code: Value, bare: Value) -> Value {
-    unsafe {
-        r::SETCAR(bare, r::CAR(code));
-        r::CDR(code)
     }
 }

@@ -1,0 +1,19 @@
+//! Tells whether two sets of results are the same, and if not, where they differ most.
+//! `docs/drift.md` states the rules for users. Everything here is a pure function.
+
+mod comparer;
+mod noise;
+mod saved;
+mod suspects;
+#[cfg(test)]
+mod tests;
+mod text;
+mod transcript;
+mod tree;
+mod unit;
+mod values;
+
+pub use saved::differing_lines;
+pub use suspects::suspects;
+pub use transcript::results_in_log;
+pub use unit::compare_unit;

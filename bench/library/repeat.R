@@ -1,38 +1,59 @@
-# Runs the library with one job, with four, and with a kill and a resume, and names each unit whose
-# status differs. A run that is in the output folder already is finished, and not made again.
+# Runs the library twice, and names each unit whose status or results differ. One run has one job.
+# The other has four, another user and another path to the library, and is killed and resumed.
+# A run that is in the output folder already is finished, and not made again. This needs root.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 for (file in c("common.R", "subjects.R")) source(file.path(here, file))
 
-subjects <- list(examples = packages, tests = suites, vignettes = packages)
+subjects <- list(tests = suites, examples = packages, vignettes = packages)
+seconds_to_kills <- c(100, 100)
 
-run <- function(type, jobs, dir) {
-  if (dir.exists(dir)) return(valpack::oq_resume(dir, jobs = jobs, quiet = TRUE))
-  valpack::oq_record(
-    subjects[[type]],
-    types = type, sources = if (type == "tests") output("sources"),
-    timeout = 3600, jobs = jobs, dir = dir, quiet = TRUE
-  )
+# As deep as the real one, since Debian's packages have relative links to other folders.
+moved_library <- "/usr/local/lib/R"
+stopifnot(system2("mount", c("--bind", "/usr/lib/R/site-library", moved_library)) == 0L)
+dir.create(output("repeats"), showWarnings = FALSE)
+Sys.chmod(output("repeats"), "777", use_umask = FALSE)
+
+folder <- function(type, name) output("repeats", paste(type, name, sep = "-"))
+
+start <- function(type, name, jobs, libraries = NULL, prefix = NULL) {
+  dir <- folder(type, name)
+  code <- if (dir.exists(dir)) {
+    bquote(valpack::oq_resume(.(dir), jobs = .(jobs), quiet = TRUE))
+  } else {
+    bquote(valpack::oq_record(
+      .(subjects[[type]]), c(.(libraries), .libPaths()), .(type),
+      sources = .(output("sources")), timeout = 3600, jobs = .(jobs), dir = .(dir), quiet = TRUE
+    ))
+  }
+  script <- tempfile(name, output("repeats"))
+  writeLines(deparse(call("invisible", code)), script)
+  command <- c(prefix, "Rscript", script)
+  processx::process$new(command[[1L]], command[-1L], stdout = "", stderr = "", wd = "/tmp")
 }
 
-kill_after <- function(rows, type, dir) {
-  journal <- file.path(dir, "journal.jsonl")
-  count <- function() sum(startsWith(readLines(journal, warn = FALSE), "{\"entry\":\"attempt\""))
-  caller <- parallel::mcparallel(run(type, 2L, dir))
-  while (!file.exists(journal) || count() < rows) Sys.sleep(2)
-  tools::pskill(caller$pid, tools::SIGKILL)
-  suppressWarnings(parallel::mccollect(caller))
+start_other <- function(type) {
+  home <- output("repeats", "home")
+  system2("install", c("-d", "-o", "nobody", home))
+  start(type, "four", 4L, moved_library, c(
+    "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups",
+    "env", paste0(c("HOME=", "TMPDIR="), home)
+  ))
 }
 
-differing <- function(type) {
-  dir <- function(name) output("repeats", paste(type, name, sep = "-"))
-  runs <- list(four = run(type, 4L, dir("four")), one = run(type, 1L, dir("one")))
-  if (!dir.exists(dir("resumed"))) kill_after(nrow(runs$one$attempts) / 2, type, dir("resumed"))
-  runs$resumed <- run(type, 2L, dir("resumed"))
-  rows <- data.frame(runs$one$results[1:3], lapply(runs, function(oq) oq$results$status))
-  rows[rows$one != rows$four | rows$one != rows$resumed, ]
+plain <- lapply(names(subjects), start, "one", 1L)
+for (type in names(subjects)) {
+  for (seconds in if (!dir.exists(folder(type, "four"))) seconds_to_kills) {
+    start_other(type)$wait(1000 * seconds)$signal(tools::SIGKILL)
+    Sys.sleep(2)
+  }
+  start_other(type)$wait()
 }
+for (process in plain) process$wait()
 
-rows <- do.call(rbind, lapply(names(subjects), differing))
-print(rows, row.names = FALSE)
-quit(status = as.integer(nrow(rows) > 0L))
+count_differences <- function(type) {
+  comparison <- valpack::oq_compare(folder(type, "one"), folder(type, "four"))
+  print(comparison, n = Inf)
+  nrow(comparison$units)
+}
+quit(status = as.integer(sum(vapply(names(subjects), count_differences, 0L)) > 0L))

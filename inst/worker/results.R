@@ -52,11 +52,9 @@ note_top_level_result <- function(unit, code, is_visible) {
 
 save_results <- function(unit) {
   if (is.null(unit$results)) return()
-  system <- Sys.info()
   names <- list(
     temporary = c(tempdir(), basename(tempdir())), process = the$home, work = dirname(the$start),
-    scratch = the$scratch, library = c(.libPaths(), .Library), R = R.home(),
-    user = system[["effective_user"]], host = system[["nodename"]]
+    scratch = the$scratch, library = c(.libPaths(), .Library), R = R.home()
   )
   .Call(
     probe$save_results, file.path(the$home, "results"), unit$source$code, unit$results$greetings,

@@ -107,6 +107,16 @@ test_that("times, paths and addresses are set aside, and a change beside them is
   expect_match(comparison$notes, "^Set aside in", all = FALSE)
 })
 
+test_that("what is random by itself is seen in a repeat, and hides no other change", {
+  skip_if_not(has_namespaces)
+  draw <- "x <- readBin(file('/dev/urandom', 'rb', raw = TRUE), 'integer')"
+  records <- two_records("k <- function() 1", "k <- function() 2", list(a = "k()", b = c(draw, "k()", "x / 2")))
+  expect_equal(records$new$attempts$unit[records$new$attempts$role == "repeat"], "b")
+  comparison <- do.call(oq_compare, records)
+  expect_equal(comparison$results$expression, c("k()", "k()"))
+  expect_equal(comparison$set_aside$why, c("random", "random"))
+})
+
 test_that("an edited example is compared where its code is the same", {
   old <- record("cases", install_package("cases", list(a = c("twice(1)", "twice(2)", "twice(3)"))))
   new <- record("cases", install_package(
@@ -190,7 +200,7 @@ test_that("a record of format 1 is compared by its logs, and says so", {
   write_files(old, list(journal.jsonl = journal))
   comparison <- oq_compare(old, refitted()$new)
   expect_match(comparison$notes, "format 1 has no values", all = FALSE)
-  expect_equal(unlist(comparison$results[c("kind", "old", "new")]), c(kind = "numbers", old = "150.7", new = "7.0"))
+  expect_equal(unlist(comparison$results[c("kind", "old", "new")]), c(kind = "numbers", old = "150.7", new = "7"))
 })
 
 test_that("no value that was made from a secret is stored", {

@@ -60,6 +60,8 @@ pub enum Influence {
     Clock,
     /// Its own code asked for the time, or for the state of the process or the machine.
     Machine,
+    /// Its results were not the same when the unit was repeated. The engine fills this in.
+    Chance,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

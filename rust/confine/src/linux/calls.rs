@@ -31,6 +31,8 @@ pub enum Call {
     Remove(Name),
     /// Changes a file's mode, owner, times or length.
     Alter(Name),
+    /// Asks for random bytes. This argument says how many.
+    Draw(usize),
     Connect,
     Bind,
     /// Asks for memory. This argument says how much.
@@ -72,6 +74,7 @@ const COMMON: &[(c_long, Call)] = &[
     (libc::SYS_lsetxattr, Alter(Path(0))),
     (libc::SYS_removexattr, Alter(Path(0))),
     (libc::SYS_lremovexattr, Alter(Path(0))),
+    (libc::SYS_getrandom, Draw(1)),
     (libc::SYS_connect, Connect),
     (libc::SYS_bind, Bind),
     (libc::SYS_mmap, Map(1)),

@@ -20,6 +20,9 @@ use crate::{Access, Setup, Shortage, is_disk_full, without_dots};
 const SET_FLAGS: u32 = 0x4008_2104;
 const SYNC_WAKE_UP: u64 = 1;
 
+/// The C library draws fewer bytes than this for its own ends.
+const SMALLEST_SEED: u64 = 16;
+
 pub struct Watcher {
     listener: OwnedFd,
     setup: Setup,
@@ -136,6 +139,7 @@ impl Watcher {
             Call::Execute(name) => {
                 self.note(Access::Read, &caller.path(name)?);
                 self.starting.insert(caller.pid);
+                self.seen.insert(Access::Consulted);
             }
             Call::Create(name) => self.change_entry(caller, &caller.path(name)?, false),
             Call::Remove(name) => {
@@ -154,6 +158,8 @@ impl Watcher {
                 self.change_entry(caller, &from, true);
                 self.carry(caller, &from, &caller.path(to)?);
             }
+            Call::Draw(size) if caller.arguments[size] < SMALLEST_SEED => {}
+            Call::Draw(_) => self.note_seed(caller),
             Call::Connect => caller.address()?.into_iter().for_each(|to| self.connect(&to)),
             Call::Bind => {
                 let address = caller.address()?;
@@ -181,6 +187,11 @@ impl Watcher {
         let has = |flag: i32| flags as i32 & flag != 0;
         let is_read = !has(libc::O_PATH | libc::O_TRUNC | libc::O_EXCL);
         self.note(if is_read { Access::Read } else { Access::Probed }, path);
+        if path == "/dev/urandom" || path == "/dev/random" {
+            self.note_seed(caller);
+        } else if path.starts_with("/proc") {
+            self.seen.insert(Access::Consulted);
+        }
         if !has(libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC) {
             return Ruling::Proceed;
         }
@@ -248,6 +259,13 @@ impl Watcher {
             // JSON has no place for other bytes than those of text.
             self.seen.insert(path.to_str().map_or(Access::Unseen, |path| access(path.into())));
         }
+    }
+
+    /// The seed of a program that the child has started ends with that program.
+    fn note_seed(&mut self, caller: &Caller) {
+        let status = std::fs::read_to_string(caller.in_proc("status")).unwrap_or_default();
+        let is_child = status.contains(&format!("\nPPid:\t{}\n", std::process::id()));
+        self.seen.insert(if is_child { Access::Seeded } else { Access::Consulted });
     }
 
     fn note_if(&mut self, shortage: Shortage, is_short: bool) {

@@ -16,4 +16,4 @@ mod values;
 pub use saved::differing_lines;
 pub use suspects::suspects;
 pub use transcript::results_in_log;
-pub use unit::compare_unit;
+pub use unit::{compare_unit, mark_random};

@@ -74,12 +74,12 @@ impl<'a> Noise<'a> {
             let is_address = self.runs.iter().any(|run| (run.heap / 2..1 << 48).contains(&address));
             return if is_address { "<address>" } else { word }.into();
         }
-        // tempfile() ends a name with the process's id and a random number.
+        // tempfile() ends a name with the process's id and a random number. An extension may follow.
         let start_of_tail = |run: &&Circumstances| {
             let id = format!("{:x}", run.process);
             let is_tail = |&at: &usize| {
                 let random = &word[at + id.len()..];
-                (4..=8).contains(&random.len()) && random.chars().all(|it| it.is_ascii_hexdigit())
+                (4..=10).contains(&random.len()) && random.chars().all(|it| it.is_ascii_hexdigit())
             };
             word.match_indices(&id).map(|(at, _)| at).find(is_tail).filter(|_| run.process > 0)
         };
@@ -87,6 +87,12 @@ impl<'a> Noise<'a> {
             Some(at) if word.parse::<f64>().is_err() => format!("{}<random>", &word[..at]),
             _ => word.into(),
         }
+    }
+
+    /// Some clocks count whole seconds.
+    pub fn is_during(&self, run: usize, moment: f64) -> bool {
+        let Circumstances { started, elapsed, .. } = *self.runs[run];
+        started > 0.0 && (started - 1.0..started + elapsed + 1.0).contains(&moment)
     }
 
     pub fn are_process_ids(&self, numbers: [f64; 2]) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
-use valpack_outline::{Expression, Influence, Omission, Results, Step, Type, start_of};
+use valpack_outline::{Content, Expression, Influence, Omission, Results, Step, Type, start_of};
 
 use super::comparer::{Comparer, Rules, difference};
 use super::noise::Noise;
@@ -23,8 +23,8 @@ const LINES_SHOWN: usize = 14;
 /// What became of a variable when it was last assigned.
 #[derive(Clone, PartialEq)]
 enum Fate {
-    /// It differs, but only as the machine or the clock does.
-    Volatile,
+    /// It differs as a whole, and was bound to.
+    Volatile(Excuse),
     /// Some times in it differ.
     Timed,
     Changed {
@@ -57,6 +57,16 @@ pub fn aligned(old: &[Expression], new: &[Expression]) -> Vec<[Option<usize>; 2]
     pairs
 }
 
+/// Marks the expressions that gave something else when the unit ran `again`.
+pub fn mark_random(results: &mut Results, again: &Results, tolerance: f64) {
+    let (drift, _) =
+        compare_unit(("", &HashSet::new()), &UnitId::Nothing, [results, again], tolerance);
+    let random = HashSet::<_>::from_iter(drift.findings.iter().map(|it| &it.expression));
+    for one in results.expressions.iter_mut().filter(|it| random.contains(&it.code)) {
+        one.influence = Influence::Chance;
+    }
+}
+
 pub fn compare_unit(
     (package, exports): (&str, &HashSet<&str>),
     unit: &UnitId,
@@ -85,12 +95,20 @@ pub fn compare_unit(
         let inherited =
             Vec::from_iter(pair[1].reads.iter().filter_map(|it| fates.get(it.as_str()).cloned()));
         let influence = pair[0].influence.max(pair[1].influence);
-        let has_read_clock = influence >= Influence::Clock || inherited.contains(&Fate::Timed);
+        let has_read_clock = influence >= Influence::Clock
+            || holds_now(pair, &noise)
+            || inherited.contains(&Fate::Timed);
         let rules = Rules { tolerance, noise: &noise, has_read_clock, minds_layout: true };
         let (mut found, variables) = compare_expression(pair, rules);
-        let is_volatile = influence == Influence::Machine || inherited.contains(&Fate::Volatile);
-        if is_volatile {
-            found.excuse_all(Excuse::Machine);
+        let excuse = match influence {
+            Influence::Machine => Some(Excuse::Machine),
+            Influence::Chance => Some(Excuse::Random),
+            _ => inherited
+                .iter()
+                .find_map(|fate| if let Fate::Volatile(why) = fate { Some(*why) } else { None }),
+        };
+        if let Some(excuse) = excuse {
+            found.excuse_all(excuse);
         }
 
         let expression = pair[1].code.clone();
@@ -111,11 +129,11 @@ pub fn compare_unit(
         pair[1].assigned().for_each(|name| drop(fates.remove(name)));
         for (name, outcome) in variables {
             let fate = match outcome {
-                _ if is_volatile => Some(Fate::Volatile),
+                _ if excuse.is_some() => excuse.map(Fate::Volatile),
                 Outcome::Changed => finding
                     .as_ref()
                     .map(|it| Fate::Changed { kind: it.difference.kind, cause: it.cause.clone() }),
-                Outcome::IsAnotherTime => Some(Fate::Volatile),
+                Outcome::IsAnotherTime => Some(Fate::Volatile(Excuse::Clock)),
                 Outcome::HasOtherTimes => Some(Fate::Timed),
                 Outcome::Negligible => None,
             };
@@ -192,6 +210,15 @@ fn compare_expression<'a>(
         );
     }
     (all, variables)
+}
+
+/// Compiled code reads the clock unseen, but a value with the moment of its run gives it away.
+fn holds_now(pair: [&Expression; 2], noise: &Noise) -> bool {
+    [0, 1].into_iter().all(|side| {
+        pair[side].parts.iter().any(|part| {
+            matches!(&part.content, Content::Doubles(numbers) if numbers.iter().any(|&it| noise.is_during(side, it)))
+        })
+    })
 }
 
 /// Nothing, where the code makes it plain.

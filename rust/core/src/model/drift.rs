@@ -38,6 +38,8 @@ pub enum Excuse {
     Circumstance,
     /// The code asked for the state of the machine, or used a variable that was made from that.
     Machine,
+    /// The result was not the same when one of the runs repeated the unit.
+    Random,
     /// Both numbers are as small as the rounding errors of their object.
     Rounding,
     /// One of the records did not keep this part.

@@ -179,6 +179,9 @@ pub enum Role {
     Alone,
     /// Only to set the scene for a later unit. It does not change this unit's row.
     Predecessor,
+    /// Once more after a pass that may be random by itself, to see which of its results are. It does
+    /// not change the row either.
+    Repeat,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

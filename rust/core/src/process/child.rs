@@ -68,6 +68,7 @@ pub struct Child {
 struct Notices {
     unread: Vec<u8>,
     is_watching: bool,
+    is_seeded: bool,
     accesses: Vec<Access>,
     end: Option<End>,
 }
@@ -167,6 +168,11 @@ impl Child {
         self.notices.is_watching.then(|| std::mem::take(&mut self.notices.accesses))
     }
 
+    /// Whether it has ever got random bytes from the system.
+    pub fn is_seeded(&self) -> bool {
+        self.notices.is_seeded
+    }
+
     pub fn count_accesses(&self) -> usize {
         self.notices.accesses.len()
     }
@@ -243,7 +249,7 @@ impl Child {
 
     /// Returns whether the warden is gone.
     fn collect_notices(&mut self) -> io::Result<bool> {
-        let Notices { unread, is_watching, accesses, end } = &mut self.notices;
+        let Notices { unread, is_watching, is_seeded, accesses, end } = &mut self.notices;
         let outcome = self.lifeline.read_to_end(unread);
         let whole = unread.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
         for notice in
@@ -251,6 +257,7 @@ impl Child {
         {
             match notice? {
                 Notice::Watching => *is_watching = true,
+                Notice::Saw(Access::Seeded) => *is_seeded = true,
                 Notice::Saw(access) => accesses.push(access),
                 Notice::Ended(how) => *end = Some(how),
             }

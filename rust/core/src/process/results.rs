@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::fs;
 
-use valpack_outline::{Capture, Content, Expression, Omission, Results, Step, digest, start_of};
+use valpack_outline::{
+    Capture, Circumstances, Content, Expression, Omission, Results, Step, digest, start_of,
+};
 
 use super::output::without_markers;
 use super::{Answer, Child, Secrets};
@@ -17,13 +19,21 @@ const LINES_OF_UNIT: usize = 10_000;
 const LONGEST_LINE: usize = 2000;
 
 /// `None` if the worker has saved none.
-pub fn collect_results(child: &Child, answer: &mut Answer, secrets: &Secrets) -> Option<Results> {
+pub fn collect_results(
+    child: &Child,
+    answer: &mut Answer,
+    users: &[String],
+    secrets: &Secrets,
+) -> Option<Results> {
     let file = child.home.path.join("results");
     let bytes = limits::RESULTS.read(&file).ok()?;
     fs::remove_file(file).ok()?;
     let Capture { mut results, script, greetings } = postcard::from_bytes(&bytes).ok()?;
-    (results.circumstances.started, results.circumstances.elapsed) =
-        (answer.started, host::seconds(answer.elapsed));
+    let Circumstances { names, started, elapsed, .. } = &mut results.circumstances;
+    (*started, *elapsed) = (answer.started, host::seconds(answer.elapsed));
+    names.extend(users.iter().map(|user| ("user".into(), user.clone())));
+    names.push(("host".into(), host::name()));
+    names.iter_mut().for_each(|(_, name)| secrets.mask(name));
 
     if let Some(script) = script.as_deref().map(without_markers) {
         let (code, mut pieces) = (HashSet::from_iter(script.lines()), answer.pieces.drain(..));
@@ -46,7 +56,6 @@ pub fn collect_results(child: &Child, answer: &mut Answer, secrets: &Secrets) ->
         texts_in(one).for_each(|text| secrets.mask(text));
         one.printed = shortened(&one.printed, &mut lines_left);
     }
-    results.circumstances.names.iter_mut().for_each(|(_, name)| secrets.mask(name));
     Some(results)
 }
 

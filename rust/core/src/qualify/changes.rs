@@ -142,6 +142,7 @@ impl<'a> Changes<'a> {
                 Excuse::Clock => "times",
                 Excuse::Circumstance => "paths, names or addresses",
                 Excuse::Machine => "the state of the machine",
+                Excuse::Random => "results that are random by themselves",
                 Excuse::Rounding => "rounding near zero",
                 Excuse::NotKept => "parts that were not kept",
             };

@@ -119,7 +119,10 @@ impl<'a> Executor<'a> {
             history.units += 1;
             history.has_failure |= has_failed || answer.seen.account.has_failed_test();
             let has_leftovers = answer.seen.account.has_leftovers;
-            let outcome = Outcome { verdict, survived, has_leftovers, elapsed: answer.elapsed };
+            let is_to_repeat =
+                verdict.status() == Status::Pass && self.may_be_random(batch, &child, &answer);
+            let outcome =
+                Outcome { verdict, survived, has_leftovers, is_to_repeat, elapsed: answer.elapsed };
             self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             kept = survived.then_some(Kept { child, code, at, history });
         }
@@ -231,13 +234,29 @@ impl<'a> Executor<'a> {
         });
         self.run.tasks.set_asleep(self.slot, false);
         let mut answer = answer?;
-        answer.results = collect_results(child, &mut answer, &self.run.conditions.secrets);
+        let users = &self.run.request.session.machine.user;
+        answer.results = collect_results(child, &mut answer, users, &self.run.conditions.secrets);
         let accesses = answer.accesses.as_deref().unwrap_or_default();
         answer.seen.file_read = files::read_from(&package.path, accesses, &answer.motives);
         answer.seen.account.has_leftovers |=
             accesses.iter().any(|it| matches!(it, Access::Wrote(_)))
                 || self.job.files(child, code, products) != files_before;
         self.record_uses(at.batch, &answer).map(|()| answer)
+    }
+
+    /// Only an example is short enough to run twice for that, and only if it does no harm.
+    fn may_be_random(&self, batch: BatchId, child: &Child, answer: &Answer) -> bool {
+        let accesses = answer.accesses.as_deref().unwrap_or_default();
+        let has_lasting_effect = |access: &Access| match access {
+            Access::Wrote(path) => self.run.conditions.confinement.lets_through(path),
+            other => {
+                matches!(other, Access::Called(to) if !to.starts_with('/') && !to.starts_with("port "))
+            }
+        };
+        self.run.request.batch(batch).1 == Kind::Examples
+            && answer.results.is_some()
+            && (child.is_seeded() || accesses.contains(&Access::Consulted))
+            && !accesses.iter().any(has_lasting_effect)
     }
 
     fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> Judged {

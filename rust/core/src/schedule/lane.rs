@@ -18,6 +18,8 @@ pub enum Purpose {
     Alone,
     /// Runs a driver's files once more, only to see how the driver ends.
     Drivers,
+    /// Runs units that may be random by themselves once more.
+    Repeat,
 }
 
 #[derive(Debug, Clone, Copy)]

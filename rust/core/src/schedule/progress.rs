@@ -118,7 +118,7 @@ impl Progress {
                     Self::Suspect { failure, was_in_order: true, alone: Some(new) }
                 }
             }
-            (unchanged, Role::Predecessor | Role::Alone) => unchanged,
+            (unchanged, Role::Predecessor | Role::Alone | Role::Repeat) => unchanged,
             (Self::Suspect { failure, was_in_order: true, alone: Some(alone) }, _)
                 if !new.has_failed() =>
             {

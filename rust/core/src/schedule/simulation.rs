@@ -208,7 +208,10 @@ impl<'a> Simulation<'a> {
             reach,
             has_leftovers,
         }));
-        batch.finished(core.lane, Outcome { verdict, survived, has_leftovers, elapsed: UNIT_TIME });
+        batch.finished(
+            core.lane,
+            Outcome { verdict, survived, has_leftovers, is_to_repeat: false, elapsed: UNIT_TIME },
+        );
     }
 
     fn write_rows(&mut self, id: BatchId, batch: &mut Batch) {

@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use valpack_outline::Results;
+
 use super::logs::read_log;
 use super::results::read_results;
 use crate::error::Result;
 use crate::model::{
-    Attempt, BatchDrift, BatchId, Extent, JOURNAL, Kind, Record, UnitDrift, UnitId,
+    Attempt, BatchDrift, BatchId, Extent, JOURNAL, Kind, Record, Role, UnitDrift, UnitId,
 };
 use crate::{digest, drift, parallel};
 
@@ -25,10 +27,10 @@ pub fn compare_records(records: [&Record; 2], tolerance: f64) -> Result<Vec<Batc
         let then = old.request.find_batch(&package.name, kind);
         let mut earlier =
             HashMap::<_, _>::from_iter(then.into_iter().flat_map(|id| shown(old, id)));
-        for (unit, attempt) in shown(new, id) {
-            pairs.push(Pair { id, unit, attempts: [earlier.remove(unit), Some(attempt)] });
+        for (unit, side) in shown(new, id) {
+            pairs.push(Pair { id, unit, old: earlier.remove(unit), new: side });
         }
-        drift.extent.one_sided = earlier.values().filter(|it| it.results.is_some()).count();
+        drift.extent.one_sided = earlier.values().filter(|it| it.shown.results.is_some()).count();
         drift.suspects =
             then.map(|then| drift::suspects([(old, then), (new, id)])).unwrap_or_default();
     }
@@ -36,7 +38,7 @@ pub fn compare_records(records: [&Record; 2], tolerance: f64) -> Result<Vec<Batc
     let exports = Vec::from_iter(new.batches.iter().map(|batch| {
         HashSet::from_iter(batch.contents.iter().flat_map(|it| &it.exports).map(String::as_str))
     }));
-    let compare = |pair: &Pair| pair.compare(records, &exports[pair.id], tolerance);
+    let compare = |pair: &Pair| pair.compare(&exports[pair.id], tolerance);
     for (pair, outcome) in pairs.iter().zip(parallel::map(&pairs, parallel::cores(), compare)) {
         let (found, extent) = outcome?;
         drifts[pair.id].extent += extent;
@@ -47,47 +49,69 @@ pub fn compare_records(records: [&Record; 2], tolerance: f64) -> Result<Vec<Batc
     Ok(drifts)
 }
 
-fn shown(record: &Record, id: BatchId) -> impl Iterator<Item = (&UnitId, &Attempt)> {
+fn shown(record: &Record, id: BatchId) -> impl Iterator<Item = (&UnitId, Side<'_>)> {
     let units = record.units(&record.batches[id]).filter(|unit| !unit.name.is_extra());
-    units.filter_map(|unit| Some((unit.name, unit.shown?)))
+    units.filter_map(move |unit| {
+        let repeat = unit.attempts.iter().rfind(|it| it.role == Role::Repeat);
+        Some((unit.name, Side { record, shown: unit.shown?, repeat }))
+    })
+}
+
+/// A unit in one of the records.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    record: &'a Record,
+    shown: &'a Attempt,
+    repeat: Option<&'a Attempt>,
+}
+
+impl Side<'_> {
+    fn results(&self, attempt: &Attempt) -> Result<Option<Results>> {
+        let kept = attempt.results_file().zip(attempt.results.as_ref());
+        kept.map(|(file, kept)| read_results(&self.record.dir.join(file), &kept.digest)).transpose()
+    }
+
+    fn read(&self, by_log: bool, tolerance: f64) -> Result<Results> {
+        if by_log {
+            return read_log(&self.record.dir.join(&self.shown.log))
+                .map(|it| drift::results_in_log(&it));
+        }
+        let mut results = self.results(self.shown)?.unwrap_or_default();
+        if let Some(again) = self.repeat.map(|it| self.results(it)).transpose()?.flatten() {
+            drift::mark_random(&mut results, &again, tolerance);
+        }
+        Ok(results)
+    }
 }
 
 struct Pair<'a> {
     id: BatchId,
     unit: &'a UnitId,
-    attempts: [Option<&'a Attempt>; 2],
+    old: Option<Side<'a>>,
+    new: Side<'a>,
 }
 
 impl Pair<'_> {
     fn compare(
         &self,
-        records: [&Record; 2],
         exports: &HashSet<&str>,
         tolerance: f64,
     ) -> Result<(Option<UnitDrift>, Extent)> {
-        let (package, kind) = records[1].request.batch(self.id);
-        let with_results = self.attempts.iter().flatten().filter(|it| it.results.is_some()).count();
-        let uncompared = (None, Extent { one_sided: with_results.min(1), ..Extent::default() });
-        let [Some(old), Some(new)] = self.attempts else { return Ok(uncompared) };
+        let (new, (package, kind)) = (self.new, self.new.record.request.batch(self.id));
+        let kept = [self.old, Some(new)].map(|side| side?.shown.results.as_ref());
         // Format 1 has no results, and R echoes only the code of examples and plain scripts.
-        let by_logs = records.iter().any(|it| it.format == 1)
-            && (kind == Kind::Examples || kind == Kind::Tests && new.cases.is_empty());
-        if !by_logs && with_results < 2 {
-            return Ok(uncompared);
-        }
-        let read = |record: &Record, attempt: &Attempt| match attempt
-            .results_file()
-            .zip(attempt.results.as_ref())
-        {
-            Some((file, digest)) if !by_logs => {
-                read_results(&record.dir.join(file), &digest.digest)
-            }
-            _ => read_log(&record.dir.join(&attempt.log)).map(|log| drift::results_in_log(&log)),
+        let by_logs = self.old.is_some_and(|old| old.record.format.min(new.record.format) == 1)
+            && (kind == Kind::Examples || kind == Kind::Tests && new.shown.cases.is_empty());
+        let Some(old) = self.old.filter(|_| by_logs || !kept.contains(&None)) else {
+            return Ok((
+                None,
+                Extent { one_sided: (kept != [None; 2]).into(), ..Extent::default() },
+            ));
         };
-        if let Some(same) = new.results.as_ref().filter(|_| old.results == new.results) {
+        if let Some(same) = kept[0].filter(|_| kept[0] == kept[1]) {
             return Ok((None, Extent { units: 1, paired: same.expressions, ..Extent::default() }));
         }
-        let results = [read(records[0], old)?, read(records[1], new)?];
+        let results = [old.read(by_logs, tolerance)?, new.read(by_logs, tolerance)?];
         let (found, extent) =
             drift::compare_unit((&package.name, exports), self.unit, results.each_ref(), tolerance);
         Ok((Some(found), Extent { by_logs: by_logs.into(), ..extent }))

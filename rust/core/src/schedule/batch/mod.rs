@@ -33,6 +33,7 @@ pub struct Outcome {
     /// The process can take another unit.
     pub survived: bool,
     pub has_leftovers: bool,
+    pub is_to_repeat: bool,
     pub elapsed: Duration,
 }
 
@@ -46,6 +47,7 @@ pub struct Batch {
     /// Units that await their first run and are in no lane, and failures to run alone.
     backlog: VecDeque<usize>,
     retries: BTreeSet<usize>,
+    repeats: BTreeSet<usize>,
     suspects: usize,
     /// The first unit that did not do the same beside others as without them.
     first_disturbed: Option<usize>,
@@ -123,7 +125,11 @@ impl Batch {
     /// Whether all that is left, if anything, has to run while nothing else does.
     pub fn awaits_quiet(&self) -> bool {
         self.lanes.is_empty()
-            && if self.backlog.is_empty() { self.suspects == 0 } else { self.needs_quiet }
+            && if self.backlog.is_empty() {
+                self.suspects == 0 && self.repeats.is_empty()
+            } else {
+                self.needs_quiet
+            }
     }
 
     pub fn is_running(&self) -> bool {
@@ -154,6 +160,8 @@ impl Batch {
             Lane::new(Purpose::Alone, [unit].into(), now)
         } else if self.suspects > 0 {
             Lane::new(Purpose::Rerun, VecDeque::new(), now)
+        } else if !self.repeats.is_empty() {
+            Lane::new(Purpose::Repeat, std::mem::take(&mut self.repeats).into_iter().collect(), now)
         } else if is_quiet && self.drivers.are_due() {
             Lane::new(Purpose::Drivers, self.drivers.take_files(&self.units), now)
         } else {
@@ -200,6 +208,7 @@ impl Batch {
             .is_some_and(|from| self.units[from..unit].iter().all(|skipped| skipped.fatal));
         let role = match lane.purpose {
             Purpose::Alone => Role::Alone,
+            Purpose::Repeat => Role::Repeat,
             Purpose::Drivers => Role::Predecessor,
             Purpose::Rerun if !self.units[unit].progress.is_suspect() => Role::Predecessor,
             Purpose::First if !in_order => Role::OutOfOrder,
@@ -251,14 +260,16 @@ impl Batch {
         let unit = lane.running.take().expect("a lane attaches for a unit").unit;
         lane.todo.push_front(unit);
         lane.in_order_to = None;
-        if verdict.reason == Reason::LoadError && lane.had_company {
+        if lane.purpose == Purpose::Repeat {
+            lane.todo.clear();
+        } else if verdict.reason == Reason::LoadError && lane.had_company {
             // The package may hold a lock or a port, so this proves nothing.
             let (todo, purpose) = (std::mem::take(&mut lane.todo), lane.purpose);
             self.needs_quiet = true;
             match purpose {
                 Purpose::First => self.backlog.extend(todo),
                 Purpose::Alone => self.retries.extend(todo),
-                Purpose::Rerun | Purpose::Drivers => {}
+                Purpose::Rerun | Purpose::Drivers | Purpose::Repeat => {}
             }
             self.backlog.make_contiguous().sort_unstable();
         } else if verdict.reason == Reason::LoadError && !self.is_attachable {
@@ -294,6 +305,12 @@ impl Batch {
         let lost_process = state.shares_process && !outcome.survived;
         let endless = matches!(outcome.verdict.reason, Reason::Timeout | Reason::Killed);
         state.attempts += 1;
+        match role {
+            Role::Repeat => return,
+            Role::Predecessor => {}
+            _ if outcome.is_to_repeat => drop(self.repeats.insert(unit)),
+            _ => drop(self.repeats.remove(&unit)),
+        }
         state.fatal = lost_process || endless;
         if lost_process && lane.remembered > 0 {
             lane.in_order_to = None;

@@ -26,7 +26,7 @@ slurm: setup-slurm install
 	VALPACK_TEST_SLURM=true tools/with-slurm.sh Rscript tools/test.R cluster-slurm
 
 bench: setup-bench install
-	for name in $(or $(ONLY),examples isolation reach memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done
+	for name in $(or $(ONLY),examples isolation reach drift defects memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done
 
 dist: setup-test
 	rm -rf build/dist

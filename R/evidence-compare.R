@@ -17,8 +17,8 @@
 #'   its gravest difference, and `change` is the relative size of that. `suspects` is what the
 #'   package's units used that has changed, and rows with one `cause` belong together. Numbers
 #'   come first, by the largest change in their unit, and then in the order of the code.
-#' * `causes`: each `cause`, with its `kind`, its counts of `units` and `expressions`, its largest
-#'   `change`, and its first `row` in `results`.
+#' * `causes`: each `cause`, with its `kind`, its counts of `units`, of `expressions`, and of those
+#'   that `printed` something else, its largest `change`, and the `row` of `results` that shows it.
 #' * `set_aside`: the expressions with a difference that is no finding, and `why`.
 #' * `notes`: sentences that say how much was compared, and how much could not be.
 #' * `units`: `package`, `type`, `unit`, the `change`, the `old` and the `new` status, and the

@@ -11,17 +11,17 @@ baseline_settings <- function(baseline) {
   list(baseline = dir, baseline_sha256 = engine(rs_baseline_digest, dir))
 }
 
-# A paragraph for each cause, with its first row.
+# A paragraph for each cause, with the row that shows it.
 describe_causes <- function(changes) {
   causes <- changes$causes
-  first <- changes$results[causes$row, ]
+  shown <- changes$results[causes$row, ]
   line <- function(...) cli::ansi_strtrim(printable(paste0("  ", ..., recycle0 = TRUE)), 200L)
   paste(
     sep = "\n", recycle0 = TRUE,
     cli::style_bold(printable(sprintf("%s: %s", causes$cause, count_changes(causes)))),
-    line(first$package, ", ", first$type, ", ", first$unit, ": ", first$expression),
-    line(first$where, ": ", trimws(first$old), " -> ", trimws(first$new)),
-    line("suspects: ", first$suspects)
+    line(shown$package, ", ", shown$type, ", ", shown$unit, ": ", shown$expression),
+    line(shown$where, ": ", trimws(shown$old), " -> ", trimws(shown$new)),
+    line("suspects: ", shown$suspects)
   )
 }
 
@@ -43,13 +43,13 @@ describe_drift <- function(drift, most = 5L) {
 
 markdown_causes <- function(changes, most = 200L) {
   causes <- utils::head(changes$causes, most)
-  first <- changes$results[causes$row, ]
+  shown <- changes$results[causes$row, ]
   c(
     markdown_text(paste(changes$notes, collapse = " ")),
     markdown_table(data.frame(
       finding = sprintf("%s: %s", causes$cause, count_changes(causes)),
-      first = sprintf("%s, %s: %s", first$package, first$unit, first$where),
-      old = first$old, new = first$new, suspects = first$suspects
+      instance = sprintf("%s, %s: %s", shown$package, shown$unit, shown$where),
+      old = shown$old, new = shown$new, suspects = shown$suspects
     )),
     counted(nrow(changes$causes) - most, "{n} more {?is/are} in the comparison.")
   )

@@ -12,11 +12,11 @@ use super::exports::{self, Table};
 use super::report::render;
 use crate::error::{AtPath, Result};
 use crate::model::Record;
-use crate::qualify::Changes;
 use crate::qualify::compare::Comparison;
+use crate::qualify::{Changes, prominence};
 
 /// For each cause. The table has all.
-const ROWS_SHOWN: usize = 25;
+const ROWS_SHOWN: usize = 100;
 
 pub fn files(record: &Record) -> Result<Vec<exports::File>> {
     let Some(changes) = Changes::recorded(record) else { return Ok(Vec::new()) };
@@ -35,11 +35,14 @@ pub fn write_changes_page(changes: &Changes, others: &Comparison, path: &Path) -
 fn page(changes: &Changes, others: Option<&Comparison>) -> Result<String> {
     let mut rows = HashMap::<_, Vec<_>>::new();
     for pair in changes.results.iter().zip(&changes.findings) {
-        let shown = rows.entry(pair.0.cause).or_default();
-        shown.extend(Some(pair).filter(|_| shown.len() < ROWS_SHOWN));
+        rows.entry(&pair.0.cause).or_default().push(pair);
+    }
+    for shown in rows.values_mut() {
+        shown.sort_by_key(|(row, finding)| prominence(row, finding));
+        shown.truncate(ROWS_SHOWN);
     }
     let values = context! {
-        causes => Serde(Vec::from_iter(changes.causes.iter().map(|it| (it, &rows[it.cause])))),
+        causes => Serde(Vec::from_iter(changes.causes.iter().map(|it| (it, &rows[&it.cause])))),
         notes => Serde(&changes.notes),
         others => Serde(others),
         style => include_str!("templates/report.css"),

@@ -50,7 +50,7 @@ impl<'a> Node<'a> {
         };
         let Some(Content::Integers(extents)) = self.attribute("dim").map(|it| &it.part().content)
         else {
-            let is_alone = self.part().length == 1 && self.attribute("names").is_none();
+            let is_alone = self.part().length <= 1 && self.attribute("names").is_none();
             return if is_alone {
                 String::new()
             } else {
@@ -70,11 +70,7 @@ impl<'a> Node<'a> {
     /// The way to a child that has this place among the children.
     pub fn way_to(self, child: Self, place: usize) -> String {
         match &child.part().step {
-            Step::Named(name)
-                if name.chars().all(|it| it.is_alphanumeric() || "._".contains(it)) =>
-            {
-                format!("${name}")
-            }
+            Step::Named(name) if is_syntactic(name) => format!("${name}"),
             Step::Named(name) => format!("$`{name}`"),
             Step::Attribute(name) if self.part().r#type == Type::S4 => format!("@{name}"),
             Step::Attribute(name) => format!(" attr(,{name:?})"),
@@ -92,4 +88,9 @@ impl<'a> Node<'a> {
             _ => format!("{name} of length {length}"),
         }
     }
+}
+
+fn is_syntactic(name: &str) -> bool {
+    !name.starts_with(char::is_numeric)
+        && name.chars().all(|it| it.is_alphanumeric() || "._".contains(it))
 }

@@ -13,10 +13,9 @@ use super::text::differing_stretch;
 use super::tree::{Node, siblings};
 use super::values::is_time;
 use crate::model::{
-    ChangeKind, Difference, Excuse, Extent, Finding, SetAside, UnitDrift, UnitId, paired,
+    ChangeKind, Difference, EDITED, Excuse, Extent, Finding, NOT_KEPT, SetAside, UnitDrift, UnitId,
+    paired,
 };
-
-const EDITED: &str = "code that was edited";
 
 const LINES_SHOWN: usize = 14;
 
@@ -206,7 +205,7 @@ fn compare_expression<'a>(
     if pair.iter().any(|it| it.omission.is_some()) {
         all.note(
             Some(Excuse::NotKept),
-            difference(ChangeKind::Text, "value".into(), ["not kept"; 2]),
+            difference(ChangeKind::Text, "value".into(), [NOT_KEPT; 2]),
         );
     }
     (all, variables)

@@ -6,7 +6,7 @@ use super::comparer::{
     Comparer, Scales, difference, is_rounding_error, of_numbers, relative_change, written,
 };
 use super::tree::Node;
-use crate::model::{ChangeKind, Excuse, paired};
+use crate::model::{ChangeKind, Excuse, NOT_KEPT, paired};
 
 /// A change in one of these attributes is one of structure.
 const SHAPING: [&str; 6] = ["class", "dim", "dimnames", "levels", "names", "row.names"];
@@ -167,11 +167,11 @@ impl Comparer<'_> {
             .place
             .map_or_else(|| format!("{place}, some of {count}"), |at| place_of(at as usize));
         let excuse = is_rounding_error(scales.own, whole).then_some(Excuse::Rounding);
-        self.note(excuse, of_numbers(place, ["not kept"; 2], shift.change));
+        self.note(excuse, of_numbers(place, [NOT_KEPT; 2], shift.change));
     }
 
     fn folds(&mut self, [old, new]: [&Fold; 2], place: &str) {
-        let (place, shown) = (format!("{place}, somewhere"), ["not kept"; 2]);
+        let (place, shown) = (format!("{place}, somewhere"), [NOT_KEPT; 2]);
         let change = old.sums.shift_to(&new.sums).change;
         if old.shape != new.shape {
             self.note(None, difference(ChangeKind::Structure, place, shown));

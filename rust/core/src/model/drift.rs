@@ -9,6 +9,12 @@ use super::{Cell, ColumnType, UnitId};
 /// A smaller relative change counts as none. It is that of R's `all.equal()`.
 pub const TOLERANCE: f64 = 1.5e-8;
 
+/// The cause of a change that follows from an expression which only one of the records has.
+pub const EDITED: &str = "code that was edited";
+
+/// In the place of a number of which only a sketch is left.
+pub const NOT_KEPT: &str = "not kept";
+
 /// The gravest comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,9 +1,10 @@
 //! The changes in a record's results, in the order and the groups in which a reader should see them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
+use super::causes::{CauseRow, group};
 use super::wording::{agreeing, counted, if_any, listed};
 use crate::model::{
     BatchDrift, ChangeKind, Difference, Excuse, Extent, Finding, Kind, Record, Request, UnitDrift,
@@ -25,17 +26,7 @@ rows! {
         pub new: &'a str,
         pub change: Option<f64>,
         pub suspects: String,
-        pub cause: &'a str,
-    }
-
-    pub struct CauseRow<'a> {
-        pub cause: &'a str,
-        pub kind: ChangeKind,
-        pub units: usize,
-        pub expressions: usize,
-        pub change: Option<f64>,
-        /// The row of the results that shows it best, from 1.
-        pub row: usize,
+        pub cause: String,
     }
 
     pub struct SetAsideRow<'a> {
@@ -55,7 +46,7 @@ pub struct Changes<'a> {
     pub results: Vec<ResultRow<'a>>,
     /// For each of those rows.
     pub findings: Vec<&'a Finding>,
-    pub causes: Vec<CauseRow<'a>>,
+    pub causes: Vec<CauseRow>,
     pub set_aside: Vec<SetAsideRow<'a>>,
     /// How much was compared, and how much was not.
     pub notes: Vec<String>,
@@ -98,7 +89,7 @@ impl<'a> Changes<'a> {
                         new,
                         change,
                         suspects,
-                        cause,
+                        cause: cause.clone(),
                     };
                     (row, finding, if kind == ChangeKind::Numbers { largest } else { 0.0 })
                 }));
@@ -121,7 +112,7 @@ impl<'a> Changes<'a> {
         ranked.sort_by(|a, b| a.0.kind.cmp(&b.0.kind).then(b.2.total_cmp(&a.2)));
         (changes.results, changes.findings) =
             ranked.into_iter().map(|(row, finding, _)| (row, finding)).unzip();
-        changes.causes = causes(&changes.results);
+        changes.causes = group(&mut changes.results, &changes.findings);
         changes.notes = changes.describe(extent);
         changes
     }
@@ -192,8 +183,8 @@ impl<'a> Changes<'a> {
     }
 }
 
-impl ResultRow<'_> {
-    fn key(&self) -> (&str, Kind, &UnitId) {
+impl<'a> ResultRow<'a> {
+    pub(super) fn key(&self) -> (&'a str, Kind, &'a UnitId) {
         (self.package, self.r#type, self.unit)
     }
 }
@@ -204,27 +195,4 @@ fn named(suspects: &[String]) -> String {
         (named, []) => named.join(", "),
         (named, more) => format!("{} and {} more", named.join(", "), more.len()),
     }
-}
-
-/// In the order of their first rows.
-fn causes<'a>(rows: &[ResultRow<'a>]) -> Vec<CauseRow<'a>> {
-    let (mut causes, mut places, mut units) = (Vec::new(), HashMap::new(), HashSet::new());
-    for (at, row) in rows.iter().enumerate() {
-        let place = *places.entry(row.cause).or_insert_with(|| {
-            causes.push(CauseRow {
-                cause: row.cause,
-                kind: row.kind,
-                units: 0,
-                expressions: 0,
-                change: None,
-                row: at + 1,
-            });
-            causes.len() - 1
-        });
-        let cause = &mut causes[place];
-        cause.units += usize::from(units.insert((place, row.key())));
-        cause.expressions += 1;
-        cause.change = cause.change.into_iter().chain(row.change).reduce(f64::max);
-    }
-    causes
 }

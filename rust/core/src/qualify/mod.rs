@@ -6,6 +6,7 @@
 //! ```
 
 mod acceptance;
+mod causes;
 pub mod cell;
 mod changes;
 pub mod compare;
@@ -25,6 +26,7 @@ mod tests;
 mod wording;
 
 pub use acceptance::Ruling;
+pub use causes::prominence;
 pub use changes::Changes;
 pub use conclusion::{Assessment, Conclusion};
 pub use deviation::Deviation;

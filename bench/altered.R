@@ -28,7 +28,8 @@ side_by_side <- function(title, libraries, ...) {
   for (round in seq_len(rounds)) {
     runs <- parallel::mclapply(libraries, record_with, ..., mc.cores = 2L)
     times <- vapply(runs, `[[`, 0, "elapsed")
-    cat(sprintf("  %s %6.1f s,", names(times), times), sprintf("%.3fx\n", times[[2L]] / times[[1L]]))
+    ratio <- times[[2L]] / times[[1L]]
+    cat(sprintf("  %s %6.1f s,", names(times), times), sprintf("%.3fx\n", ratio))
   }
   invisible(lapply(runs, `[[`, "dir"))
 }

@@ -46,7 +46,8 @@ changed_topics <- function(sound, again, seeded) {
 }
 
 peer_notices <- function(package, lib) {
-  code <- sprintf("q(status = tools::testInstalledPackage('%s', '%s', tempdir(), 'examples'))", package, lib)
+  code <- "q(status = tools::testInstalledPackage('%s', '%s', tempdir(), 'examples'))"
+  code <- sprintf(code, package, lib)
   variables <- paste0("R_LIBS_USER=", lib)
   system2("Rscript", c("-e", shQuote(code)), FALSE, FALSE, env = variables, timeout = 30) != 0L
 }
@@ -62,7 +63,7 @@ try_round <- function(round) {
   dir.create(lib)
   for (package in packages) seed_defect(package, defects[[package]][[round]], lib)
   comparison <- valpack::oq_compare(sound, record(packages, lib.loc = lib, timeout = 30))
-  reported <- rbind(comparison$results[c("package", "unit")], comparison$units[c("package", "unit")])
+  reported <- rbind(comparison$results[1:3], comparison$units[1:3])
   do.call(rbind, in_parallel(packages, function(package) {
     changed <- do.call(changed_topics, c(observed[[package]], list(observe(package, lib))))
     units <- reported$unit[reported$package == package]

@@ -13,14 +13,15 @@ bundle_size <- function(run) {
   sum(file.size(dir(bundle, recursive = TRUE, full.names = TRUE))) / 1e6
 }
 sizes <- vapply(runs, bundle_size, 0)
-cat(sprintf("  Their bundle: %.1f MB and %.1f MB, %.2fx\n", sizes[[1L]], sizes[[2L]], sizes[[2L]] / sizes[[1L]]))
+cat(sprintf("  %s %6.1f MB,", names(sizes), sizes), sprintf("%.2fx\n", sizes[[2L]] / sizes[[1L]]))
 
 # The same run so many times over, with other names for its packages.
 multiplied <- function(run, times) {
   lines <- readLines(file.path(run, "journal.jsonl"))
   opening <- jsonlite::parse_json(lines[[1L]])
   packages <- opening$request$packages
-  renamed <- function(copy) lapply(packages, function(one) `[[<-`(one, "name", paste0(one$name, copy)))
+  rename <- function(package, copy) `[[<-`(package, "name", paste0(package$name, copy))
+  renamed <- function(copy) lapply(packages, rename, copy)
   opening$request$packages <- do.call(c, lapply(seq_len(times), renamed))
   of_batch <- grepl("^[{]\"entry\":\"(listed|attempt|row|uses)\",\"batch\"", lines)
   batch <- as.integer(sub("^[^,]*,\"batch\":([0-9]+).*", "\\1", lines[of_batch]))

@@ -10,4 +10,5 @@ copies <- list(
 )
 suites <- readLines("bench/suites.txt")
 side_by_side("Examples of 30 packages", copies, benchmark_packages)
-side_by_side("Tests of 24 packages", copies, suites, types = "tests", sources = debian_sources(suites))
+sources <- debian_sources(suites)
+side_by_side("Tests of 24 packages", copies, suites, types = "tests", sources = sources)

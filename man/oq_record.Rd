@@ -21,6 +21,7 @@ oq_record(
   writable = NULL,
   network = TRUE,
   reuse = NULL,
+  baseline = NULL,
   engine = "local",
   shard = NULL,
   dir = NULL,
@@ -56,7 +57,8 @@ each worker, and the default is what \code{\link[future:re-exports]{future::avai
 \item{sources}{Source tarballs, source folders, or folders that hold either kind, such as a CRAN
 mirror's \code{src/contrib}. A package without installed tests gets them from the source that has
 its name and version. They run against the installed package, which is not rebuilt.
-Vignettes get the files that lie beside them there.}
+Vignettes get the files that lie beside them there, and examples are compared with any output
+that is saved in \code{tests/Examples}.}
 
 \item{not_cran}{Whether tests run as they would away from CRAN: with \code{NOT_CRAN} set, and with
 tinytest's \code{at_home}. The caller's own \code{NOT_CRAN} has no effect.}
@@ -77,6 +79,9 @@ enforced, the run is refused.}
 nothing that they depend on has changed: the packages, files and programs that its units used
 or looked for, its tests and expectations, R, the settings, the variables and valpack.
 Packages with a \code{fail} or \code{harness} row always run again.}
+
+\item{baseline}{A bundle, a run's folder or a record, to compare the results with as
+\code{\link[=oq_compare]{oq_compare()}} does. Each unit whose numbers or structure changed is a gap.}
 
 \item{engine}{Who runs the packages: \code{"local"} is this host, and \code{"future"} is the workers of
 \code{\link[future:plan]{future::plan()}}. See "More than one host".}
@@ -110,6 +115,8 @@ other code of a passed unit, or \code{"not_reached"}.
 and \code{sha256}.
 \item \code{packages}: each package and dependency: \code{version}, \code{path}, \code{origin}, \code{built}, the \code{sha256} of
 its files, and whether it was \code{requested} and whether it \code{changed} during the run.
+\item \code{drift}, only with a \code{baseline}: the \code{results}, \code{causes}, \code{set_aside} and \code{notes} of
+\code{\link[=oq_compare]{oq_compare()}}.
 }
 
 Errors have the class \code{valpack_error}.

@@ -16,7 +16,8 @@ lints <- c(
   lint_with(c("R", "src", "tools")),
   lint_with("inst/worker", c("R/trace-functions.R", "inst/worker/*.R")),
   lint_with(c("tests", "tests/testthat"), helpers),
-  lint_with("bench", c("bench/measure.R", helpers)),
+  lint_with("bench", c("bench/measure.R", "bench/altered.R", "bench/defects/seed.R", helpers)),
+  lint_with("bench/defects"),
   lint_with("bench/library", sprintf("bench/library/%s.R", c("common", "findings", "check-*")))
 )
 for (lint in lints) print(lint)

@@ -13,7 +13,7 @@ defects_in_r <- function(package, reached) {
   in_function <- function(name) {
     fun <- namespace[[name]]
     if (typeof(fun) != "closure" || is.object(fun) || !is.call(body(fun))) return(NULL)
-    lapply(places_of_constants(body(fun)), function(place) list(code = "R", name = name, place = place))
+    lapply(places_of_constants(body(fun)), function(at) list(code = "R", name = name, place = at))
   }
   do.call(c, lapply(unique(reached[["function"]][reached$package == package]), in_function))
 }
@@ -30,7 +30,7 @@ defects_in_compiled_code <- function(package) {
   numbers <- readBin(file, "double", sum(extent) %/% 8L)
   is_written <- abs(numbers) > 1e-3 & abs(numbers) < 1e3 & numbers == signif(numbers, 6L)
   places <- which(is_written & 8L * seq_along(numbers) > extent[[1L]])
-  lapply(places, function(at) list(code = "compiled", offset = 8L * (at - 1L), value = numbers[[at]]))
+  lapply(places, function(at) list(code = "compiled", offset = 8L * at - 8L, value = numbers[[at]]))
 }
 
 # Up to three in ten are in compiled code.

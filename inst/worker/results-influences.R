@@ -35,7 +35,8 @@ watch_secrets <- function(secrets) {
 # What was read since the last time.
 take_readings <- function() {
   if (is.null(the$spent_readers) && is.null(the$read_secret)) return(NULL)
-  readings <- c(lapply(readers, function(names) names[names %in% the$readings]), secret = the$read_secret)
+  readings <- lapply(readers, function(names) names[names %in% the$readings])
+  readings$secret <- the$read_secret
   lapply(the$spent_readers, watch_reader)
   the$spent_readers <- the$readings <- the$read_secret <- NULL
   readings

@@ -93,7 +93,8 @@ watch_evaluation <- function(frame) {
       note_result(code, visible, x, frame$envir, printed)
       printed <<- NULL
     })
-    if (length(formals(own$value)) > 1L) own$value(x, visible) else if (visible) own$value(x) else invisible()
+    if (length(formals(own$value)) > 1L) return(own$value(x, visible))
+    if (visible) own$value(x) else invisible()
   }
 }
 

@@ -61,11 +61,13 @@ test_that("a comparison prints, knits, plots, becomes a page, and fails in the s
 test_that("every kind of value is compared, at any size, and rounding is no change", {
   changed <- c(
     scalar = "x <- k()", printed = "cat('p =', k(), '\\\\n')", slot = "Box(size = k())",
-    attribute = "x <- structure(1, weight = k())", in_place = "x <- c(1, 2); for (i in 1:2) x[i] <- k()",
+    attribute = "x <- structure(1, weight = k())",
+    in_place = "x <- c(1, 2); for (i in 1:2) x[i] <- k()",
     matrix = "x <- matrix(c(1, 2, 3, k()), 2, dimnames = list(c('a', 'b'), NULL))",
     long = "x <- sqrt(1:1e6); x[77777] <- x[77777] * k()", complex = "x <- 1 + k() * 1i",
     wide = "x <- as.list(c(1:5000, k(), 1:5000))", frame = "x <- data.frame(a = c(1:99, k()))",
-    tiny = "x <- list(statistic = 50, p = 1e-20 * k())", missing = "x <- if (k() > 1) NA_real_ else 1",
+    tiny = "x <- list(statistic = 50, p = 1e-20 * k())",
+    missing = "x <- if (k() > 1) NA_real_ else 1",
     formatted = "x <- as.character(k())", assigned = "assign('x', k())"
   )
   rounded <- c(
@@ -93,16 +95,23 @@ test_that("every kind of value is compared, at any size, and rounding is no chan
 
 test_that("times, paths and addresses are set aside, and a change beside them is not", {
   examples <- with_use(list(
-    now = "t <- Sys.time(); format(t, '%OS6'); as.numeric(t) * 7", path = "f <- tempfile(); f; getwd()",
+    now = "t <- Sys.time(); format(t, digits = 6); as.numeric(t) * 7",
+    path = "f <- tempfile(); f; getwd()", overwritten = "x <- Sys.time(); x <- k() / 3",
+    guarded = "if (Sys.getenv('NO_SUCH') == '') { t <- Sys.time(); k() / 3 }",
     address = "new.env()", process = "Sys.getpid()", installed = "system.file(package = 'cases')",
     timed = "system.time(Sys.sleep(k() / 20))", fitted = "x <- fit(); x"
   ))
-  examples$now[[2L]] <- sub("%", "\\%", examples$now[[2L]], fixed = TRUE)
   code <- c(
-    "twice <- function(x) 2 * x", "fit <- function() list(when = Sys.time(), estimate = k() / 1e3 / 3)"
+    "twice <- function(x) 2 * x",
+    "fit <- function() list(when = Sys.time(), estimate = k() / 1e3 / 3)"
   )
-  comparison <- compare_versions(c(code, "k <- function() 1"), c(code, "k <- function() 2"), examples)
-  expect_equal(unique(comparison$results[c("unit", "where")]), tibble::tibble(unit = "fitted", where = "$estimate"))
+  comparison <- compare_versions(
+    c(code, "k <- function() 1"), c(code, "k <- function() 2"), examples
+  )
+  expect_setequal(
+    paste(comparison$results$unit, comparison$results$where),
+    c("fitted $estimate", "guarded value", "overwritten value")
+  )
   expect_setequal(comparison$set_aside$unit, names(examples))
   expect_match(comparison$notes, "^Set aside in", all = FALSE)
 })
@@ -110,7 +119,9 @@ test_that("times, paths and addresses are set aside, and a change beside them is
 test_that("what is random by itself is seen in a repeat, and hides no other change", {
   skip_if_not(has_namespaces)
   draw <- "x <- readBin(file('/dev/urandom', 'rb', raw = TRUE), 'integer')"
-  records <- two_records("k <- function() 1", "k <- function() 2", list(a = "k()", b = c(draw, "k()", "x / 2")))
+  records <- two_records(
+    "k <- function() 1", "k <- function() 2", list(a = "k()", b = c(draw, "k()", "x / 2"))
+  )
   expect_equal(records$new$attempts$unit[records$new$attempts$role == "repeat"], "b")
   comparison <- do.call(oq_compare, records)
   expect_equal(comparison$results$expression, c("k()", "k()"))
@@ -143,14 +154,14 @@ test_that("looking dispatches nothing, forces nothing, expands nothing and draws
 
 test_that("scripts and the chunks of each engine have their results", {
   chunks <- c("library(cases)", "x <- k(); cat('is', 2 * k())", "1")
-  vignette <- function(engine, ...) c(sprintf("%%\\VignetteEngine{%s}", engine), "%\\VignetteIndexEntry{A}", ...)
+  header <- c("<!--", "%\\VignetteEngine{knitr::knitr}", "%\\VignetteIndexEntry{A}", "-->")
   records <- lapply(c(1, 2), function(value) {
     source <- write_package(
       "cases", code = paste("k <- function()", value),
       fields = list(Suggests = "knitr", VignetteBuilder = "knitr"),
       files = list(
         "tests/a.R" = chunks,
-        "vignettes/knit.Rhtml" = c("<!--", vignette("knitr::knitr"), "-->", "<!--begin.rcode", chunks, "end.rcode-->")
+        "vignettes/knit.Rhtml" = c(header, "<!--begin.rcode", chunks, "end.rcode-->")
       )
     )
     lib <- install_sources(build_source(source))
@@ -158,7 +169,8 @@ test_that("scripts and the chunks of each engine have their results", {
     write_files(file.path(lib, "cases", "doc"), list(weave.Rnw = c(
       "\\documentclass{article}", "\\begin{document}", "<<>>=", chunks, "@", "\\end{document}"
     )))
-    saveRDS(data.frame(File = c("knit.Rhtml", "weave.Rnw")), file.path(lib, "cases", "Meta", "vignette.rds"))
+    index <- data.frame(File = c("knit.Rhtml", "weave.Rnw"))
+    saveRDS(index, file.path(lib, "cases", "Meta", "vignette.rds"))
     record("cases", lib, types = c("tests", "vignettes"))
   })
   results <- do.call(oq_compare, records)$results
@@ -186,7 +198,7 @@ test_that("a change from the baseline is a gap, however the run was made", {
   expect_equal(run(reuse = bundle)$drift, oq$drift)
   expect_null(record("cases", lib, reuse = bundle)$drift)
   expect_equal(oq_merge(list(run(shard = c(1, 2)), run(shard = c(2, 2))))$drift, oq$drift)
-  withr::with_options(list(future.plan = NULL), expect_equal(run(engine = "future")$drift, oq$drift))
+  expect_equal(run(engine = "future")$drift, oq$drift)
   expect_equal(oq_resume(cut_short(oq), quiet = TRUE)$drift, oq$drift)
   unlink(baseline, recursive = TRUE)
   expect_error(oq_resume(cut_short(oq), quiet = TRUE), "baseline .* is gone")
@@ -200,7 +212,7 @@ test_that("a record of format 1 is compared by its logs, and says so", {
   write_files(old, list(journal.jsonl = journal))
   comparison <- oq_compare(old, refitted()$new)
   expect_match(comparison$notes, "format 1 has no values", all = FALSE)
-  expect_equal(unlist(comparison$results[c("kind", "old", "new")]), c(kind = "numbers", old = "150.7", new = "7"))
+  expect_equal(with(comparison$results, paste(kind, old, new)), "numbers 150.7 7")
 })
 
 test_that("no value that was made from a secret is stored", {
@@ -226,5 +238,6 @@ test_that("examples are compared with their saved output, topic by topic", {
       saved("wrong", "> twice(1)", "[1] 2", "> twice(2)", "[1] 5")
     ))
   )
-  expect_match(by_unit(oq, "message")[["wrong"]], "In twice(2)\n< [1] 4\n---\n> [1] 5", fixed = TRUE)
+  lines <- "In twice(2)\n< [1] 4\n---\n> [1] 5"
+  expect_match(by_unit(oq, "message")[["wrong"]], lines, fixed = TRUE)
 })

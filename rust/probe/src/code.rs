@@ -8,31 +8,56 @@ use valpack_outline::{Content, MOST_TEXT};
 use crate::object::Object;
 use crate::{r, vector};
 
-/// Symbols.
+/// The symbols in some code.
 #[derive(Default)]
 pub struct Names {
-    pub all: BTreeSet<Object>,
+    pub read: BTreeSet<Object>,
+    /// Those of them that are outside the conditions of `if`, and so may be behind a result.
+    pub used: BTreeSet<Object>,
     /// `x[1] <- 2` may change `x` in place, which no look at the variables would show.
     pub assigned: BTreeSet<Object>,
+    pub has_block: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Within {
+    function: bool,
+    condition: bool,
 }
 
 impl Names {
     pub fn of(code: Object) -> Self {
-        let (mut names, mut todo) = (Self::default(), vec![(code, false)]);
-        while let Some((code, is_in_function)) = todo.pop() {
+        let (mut names, mut todo) = (Self::default(), vec![(code, Within::default())]);
+        while let Some((code, mut within)) = todo.pop() {
             if code.kind() == r::SYMBOL {
-                names.all.insert(code);
+                names.read.insert(code);
+                names.used.extend(Some(code).filter(|_| !within.condition));
             } else if code.kind() == r::CALL {
-                let head = code.first().name();
-                if !is_in_function && matches!(head.as_deref(), Some("<-" | "=" | "<<-" | "for")) {
+                let head = code.first().name().unwrap_or_default();
+                let is_assignment = matches!(&*head, "<-" | "=" | "<<-" | "for");
+                if is_assignment && !within.function {
                     let inner = |it: &Object| (it.kind() == r::CALL).then(|| it.rest().first());
                     names.assigned.extend(std::iter::successors(Some(code), inner).last());
                 }
-                let is_in_function = is_in_function || head.as_deref() == Some("function");
-                todo.extend(code.cells().map(|(_, part)| (part, is_in_function)));
+                names.has_block |= head == "{";
+                within.function |= head == "function";
+                for (at, (_, part)) in code.cells().enumerate() {
+                    let condition = within.condition || at == 1 && head == "if";
+                    let is_only_written = at == 1 && is_assignment && part.kind() == r::SYMBOL;
+                    todo.extend(
+                        (!is_only_written).then_some((part, Within { condition, ..within })),
+                    );
+                }
             }
         }
         names
+    }
+
+    pub fn uses_any(&self, functions: &[String]) -> bool {
+        self.used
+            .iter()
+            .filter_map(|it| it.name())
+            .any(|name| functions.iter().any(|it| *it == name))
     }
 }
 

@@ -64,12 +64,11 @@ pub unsafe extern "C" fn valpack_note_result(
     let assigned = assigned.into_iter().map(|(name, value)| (Step::Variable(name), value));
     let values = is_shown.then_some((Step::Visible, value)).into_iter().chain(assigned);
 
-    let known = names.all.iter().filter(|symbol| notes.addresses.contains_key(symbol));
+    let known = names.read.iter().filter(|symbol| notes.addresses.contains_key(symbol));
     let mut reads = Vec::from_iter(known.filter_map(name_of));
     reads.sort();
-    let is_named =
-        |reader: &String| names.all.iter().any(|it| it.name().is_some_and(|it| it == *reader));
-    let influence = match clocks.iter().chain(&states).any(is_named) {
+    // A block that times its work has other results too.
+    let influence = match names.uses_any(&states) || names.uses_any(&clocks) && !names.has_block {
         true => Influence::Machine,
         false if clocks.is_empty() => Influence::None,
         false => Influence::Clock,

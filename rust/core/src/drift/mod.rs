@@ -1,7 +1,9 @@
 //! Tells whether two sets of results are the same, and if not, where they differ most.
 //! `docs/drift.md` states the rules for users. Everything here is a pure function.
 
+mod cause;
 mod comparer;
+mod expression;
 mod noise;
 mod saved;
 mod suspects;

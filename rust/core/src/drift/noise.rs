@@ -57,6 +57,10 @@ impl<'a> Noise<'a> {
                 text = text.replace(name, &format!("<{role}>")).into();
             }
         }
+        // One run may have more libraries on its path than the other.
+        while text.contains("<library>:<library>") {
+            text = text.replace("<library>:<library>", "<library>").into();
+        }
         if self.runs.iter().any(|run| run.names.is_empty()) {
             text = TEMPORARY.replace_all(&text, "<temporary>").into_owned().into();
         }

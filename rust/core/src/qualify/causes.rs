@@ -37,9 +37,9 @@ pub fn group(rows: &mut [ResultRow], findings: &[&Finding]) -> Vec<CauseRow> {
     causes
 }
 
-/// What was printed is what somebody may have quoted.
+/// Where a change began comes first, and then what was printed, which somebody may have quoted.
 pub fn prominence(row: &ResultRow, finding: &Finding) -> impl Ord + use<> {
-    (row.kind, finding.output.is_none(), row.old == NOT_KEPT)
+    (row.kind, finding.follows, finding.output.is_none(), row.old == NOT_KEPT)
 }
 
 fn causes(rows: &[ResultRow], findings: &[&Finding]) -> Vec<CauseRow> {

@@ -1,14 +1,13 @@
 //! Carries out the queue's tasks on one core: gives children their commands, files the attempts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use valpack_confine::Access;
 
 use super::helper::Helper;
 use super::job::Job;
-use super::{Context, files, inputs};
-use crate::error::AtPath;
+use super::{Context, chance, files, inputs, saved_output};
 use crate::model::{
     Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Kind, Limits, Listing,
     Observation, Reach, Reason, Role, Row, Status, UnitId, Verdict,
@@ -17,7 +16,7 @@ use crate::process::{Answer, Child, Flow, Log, Template, ask, collect_results, e
 use crate::schedule::{LaneId, Outcome, Step, Task};
 use crate::store::logs;
 use crate::store::results::write_results;
-use crate::{drift, host, judge};
+use crate::{host, judge};
 
 /// For a process's own clean-up after its last unit.
 const TIME_TO_EXIT: f64 = 10.0;
@@ -107,7 +106,7 @@ impl<'a> Executor<'a> {
                 self.job.leave_file(file, &format!("\n\n{}> \n", answer.log));
             }
             if let Some(saved) = &code.saved_output {
-                verdict = self.compare_output(at, verdict, saved, &mut answer.log)?;
+                verdict = saved_output::compare(self.run, batch, verdict, saved, &mut answer.log)?;
             }
             let is_alive = answer.seen.ending == Ending::Reported;
             let survived = is_alive && code.group.is_some();
@@ -119,8 +118,8 @@ impl<'a> Executor<'a> {
             history.units += 1;
             history.has_failure |= has_failed || answer.seen.account.has_failed_test();
             let has_leftovers = answer.seen.account.has_leftovers;
-            let is_to_repeat =
-                verdict.status() == Status::Pass && self.may_be_random(batch, &child, &answer);
+            let is_to_repeat = verdict.status() == Status::Pass
+                && chance::is_to_repeat(self.run, batch, &child, &answer);
             let outcome =
                 Outcome { verdict, survived, has_leftovers, is_to_repeat, elapsed: answer.elapsed };
             self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
@@ -244,21 +243,6 @@ impl<'a> Executor<'a> {
         self.record_uses(at.batch, &answer).map(|()| answer)
     }
 
-    /// Only an example is short enough to run twice for that, and only if it does no harm.
-    fn may_be_random(&self, batch: BatchId, child: &Child, answer: &Answer) -> bool {
-        let accesses = answer.accesses.as_deref().unwrap_or_default();
-        let has_lasting_effect = |access: &Access| match access {
-            Access::Wrote(path) => self.run.conditions.confinement.lets_through(path),
-            other => {
-                matches!(other, Access::Called(to) if !to.starts_with('/') && !to.starts_with("port "))
-            }
-        };
-        self.run.request.batch(batch).1 == Kind::Examples
-            && answer.results.is_some()
-            && (child.is_seeded() || accesses.contains(&Access::Consulted))
-            && !accesses.iter().any(has_lasting_effect)
-    }
-
     fn judge(&mut self, code: &Code, absent: &[String], answer: &Answer) -> Judged {
         let (mut verdict, mut cases) = judge::attempt(code, absent, &answer.seen);
         let has_failed = verdict.status() == Status::Fail;
@@ -297,27 +281,6 @@ impl<'a> Executor<'a> {
         let child = self.start(at, true)?;
         let is_attachable = child.is_some();
         self.dismiss(child).map(|()| is_attachable)
-    }
-
-    fn compare_output(
-        &self,
-        at: Position,
-        verdict: Verdict,
-        saved: &Path,
-        log: &mut String,
-    ) -> Flow<Verdict> {
-        let output = std::mem::replace(log, Log::cut(log));
-        if verdict.status() != Status::Pass {
-            return Ok(verdict);
-        }
-        let saved = self.run.control.or_fail(std::fs::read(saved).reading(saved))?;
-        let kind = self.run.request.batch(at.batch).1;
-        let lines = drift::differing_lines(kind, &output, &String::from_utf8_lossy(&saved));
-        if !lines.is_empty() {
-            log.push_str("\n[Where this output (<) differs from the saved output (>)]\n");
-            log.push_str(&Log::cut(&(lines.join("\n") + "\n")));
-        }
-        Ok(judge::compared(verdict, &lines))
     }
 
     /// Lets a process end in its own way, so that its finalizers can tidy up.

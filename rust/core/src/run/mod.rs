@@ -2,6 +2,7 @@
 //! execute the rest, and check that nothing changed meanwhile.
 
 mod baseline;
+mod chance;
 mod context;
 mod control;
 mod dependencies;
@@ -14,6 +15,7 @@ mod job;
 mod listing;
 mod recorder;
 mod reusing;
+mod saved_output;
 mod tasks;
 
 use std::collections::BTreeSet;

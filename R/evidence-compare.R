@@ -11,7 +11,8 @@
 #' @param old,new Records, or the paths of bundles or runs.
 #' @param tolerance The largest relative change in a number that counts as none.
 #' @param html A new file, for a page with the old and the new results side by side.
-#' @return A list of class `valpack_comparison`. Its tibbles hold only what differs:
+#' @return A list of class `valpack_comparison`. Its attribute `notes` says how much was compared.
+#'   Its tibbles hold only what differs:
 #' * `results`: a row for each `expression` whose result changed, with its `package`, `type` and
 #'   `unit`. The `kind` is `"numbers"`, `"structure"` or `"text"`. `where`, `old` and `new` show
 #'   its gravest difference, and `change` is the relative size of that. `suspects` is what the
@@ -20,7 +21,6 @@
 #' * `causes`: each `cause`, with its `kind`, its counts of `units`, of `expressions`, and of those
 #'   that `printed` something else, its largest `change`, and the `row` of `results` that shows it.
 #' * `set_aside`: the expressions with a difference that is no finding, and `why`.
-#' * `notes`: sentences that say how much was compared, and how much could not be.
 #' * `units`: `package`, `type`, `unit`, the `change`, the `old` and the `new` status, and the
 #'   latest `message`. A change is `"newly failing"` (also for a unit that is new), `"no longer
 #'   executed"`, `"fixed"`, `"newly executed"`, `"no longer judged"` (from `skip` to `harness`),
@@ -52,7 +52,10 @@ oq_compare <- function(old, new, tolerance = 1.5e-8, html = NULL) {
   dirs <- c(old$session$dir, new$session$dir)
   if (!all(file.exists(file.path(dirs, "journal.jsonl")))) dirs <- NULL
   found <- engine(rs_compare, compared(old), compared(new), dirs, as.double(tolerance), html)
-  structure(c(found$tables, found$changes), outcome = found$outcome, class = "valpack_comparison")
+  structure(
+    with_notes(c(found$tables, found$changes)),
+    outcome = found$outcome, class = "valpack_comparison"
+  )
 }
 
 compared <- function(oq) {
@@ -89,7 +92,7 @@ format.valpack_comparison <- function(x, ..., n = 20L) {
   c(
     cli::rule(left = "valpack comparison"),
     if (!nrow(x$units)) no_unit_changed(x),
-    strwrap(x$notes, cli::console_width()),
+    strwrap(attr(x, "notes"), cli::console_width()),
     section("findings in the results", describe_causes(x)),
     unlist(units),
     section("tests within files", printable(

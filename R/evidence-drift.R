@@ -11,6 +11,9 @@ baseline_settings <- function(baseline) {
   list(baseline = dir, baseline_sha256 = engine(rs_baseline_digest, dir))
 }
 
+# That leaves a list of nothing but tables.
+with_notes <- function(changes) structure(changes[names(changes) != "notes"], notes = changes$notes)
+
 # A paragraph for each cause, with the row that shows it.
 describe_causes <- function(changes) {
   causes <- changes$causes
@@ -45,7 +48,7 @@ markdown_causes <- function(changes, most = 200L) {
   causes <- utils::head(changes$causes, most)
   shown <- changes$results[causes$row, ]
   c(
-    markdown_text(paste(changes$notes, collapse = " ")),
+    markdown_text(paste(attr(changes, "notes"), collapse = " ")),
     markdown_table(data.frame(
       finding = sprintf("%s: %s", causes$cause, count_changes(causes)),
       instance = sprintf("%s, %s: %s", shown$package, shown$unit, shown$where),

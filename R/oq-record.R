@@ -147,8 +147,7 @@ recorder <- function(tracing = NULL) {
 #'   and `sha256`.
 #' * `packages`: each package and dependency: `version`, `path`, `origin`, `built`, the `sha256` of
 #'   its files, and whether it was `requested` and whether it `changed` during the run.
-#' * `drift`, only with a `baseline`: the `results`, `causes`, `set_aside` and `notes` of
-#'   [oq_compare()].
+#' * `drift`, only with a `baseline`: the `results`, `causes` and `set_aside` of [oq_compare()].
 #'
 #' Errors have the class `valpack_error`.
 #' @export

@@ -20,7 +20,7 @@ read_record <- function(dir) {
       ),
       record[c("details", "attempts", "cases", "suites", "packages", "exports")],
       list(reached = reached_table(record)),
-      if (!is.null(record$drift)) record["drift"]
+      if (!is.null(record$drift)) list(drift = with_notes(record$drift))
     ),
     assessment = record$assessment,
     class = "valpack_oq"

@@ -23,7 +23,8 @@ oq_compare(old, new, tolerance = 1.5e-08, html = NULL)
 \item{most}{The most causes to plot. The plot shows the largest relative change of each.}
 }
 \value{
-A list of class \code{valpack_comparison}. Its tibbles hold only what differs:
+A list of class \code{valpack_comparison}. Its attribute \code{notes} says how much was compared.
+Its tibbles hold only what differs:
 \itemize{
 \item \code{results}: a row for each \code{expression} whose result changed, with its \code{package}, \code{type} and
 \code{unit}. The \code{kind} is \code{"numbers"}, \code{"structure"} or \code{"text"}. \code{where}, \code{old} and \code{new} show
@@ -33,7 +34,6 @@ come first, by the largest change in their unit, and then in the order of the co
 \item \code{causes}: each \code{cause}, with its \code{kind}, its counts of \code{units}, of \code{expressions}, and of those
 that \code{printed} something else, its largest \code{change}, and the \code{row} of \code{results} that shows it.
 \item \code{set_aside}: the expressions with a difference that is no finding, and \code{why}.
-\item \code{notes}: sentences that say how much was compared, and how much could not be.
 \item \code{units}: \code{package}, \code{type}, \code{unit}, the \code{change}, the \code{old} and the \code{new} status, and the
 latest \code{message}. A change is \code{"newly failing"} (also for a unit that is new), \code{"no longer executed"}, \code{"fixed"}, \code{"newly executed"}, \code{"no longer judged"} (from \code{skip} to \code{harness}),
 \code{"added"}, \code{"removed"}, or \code{"expectation changed"}, where a file passes because an unmet

@@ -115,8 +115,7 @@ other code of a passed unit, or \code{"not_reached"}.
 and \code{sha256}.
 \item \code{packages}: each package and dependency: \code{version}, \code{path}, \code{origin}, \code{built}, the \code{sha256} of
 its files, and whether it was \code{requested} and whether it \code{changed} during the run.
-\item \code{drift}, only with a \code{baseline}: the \code{results}, \code{causes}, \code{set_aside} and \code{notes} of
-\code{\link[=oq_compare]{oq_compare()}}.
+\item \code{drift}, only with a \code{baseline}: the \code{results}, \code{causes} and \code{set_aside} of \code{\link[=oq_compare]{oq_compare()}}.
 }
 
 Errors have the class \code{valpack_error}.

@@ -50,7 +50,7 @@ test_that("a merged record is a record like any other, and needs its shares no l
   expect_false(any(grepl("only share", format(oq))))
   expect_identical(oq_resume(oq$session$dir), oq)
   expect_equal(verdicts(oq_read(bundle_of(oq))), verdicts(whole))
-  expect_equal(vapply(oq_compare(whole, oq), nrow, 0L), c(0, 0, 0, 0, 0), ignore_attr = TRUE)
+  expect_equal(vapply(oq_compare(whole, oq), nrow, 0L), rep(0, 8), ignore_attr = TRUE)
   expect_equal(record(three, trio(), reuse = oq)$details$reused, oq$details$reused)
   expect_match(oq_log(oq, "large", "b"), "wrong", all = FALSE)
   expect_output(oq_replay(oq, "large", "b", tempfile()), "wrong")

@@ -98,6 +98,7 @@ test_that("times, paths and addresses are set aside, and a change beside them is
     now = "t <- Sys.time(); format(t, digits = 6); as.numeric(t) * 7",
     path = "f <- tempfile(); f; getwd()", overwritten = "x <- Sys.time(); x <- k() / 3",
     guarded = "if (Sys.getenv('NO_SUCH') == '') { t <- Sys.time(); k() / 3 }",
+    named = "x <- stats::setNames(list(1), tempfile())",
     address = "new.env()", process = "Sys.getpid()", installed = "system.file(package = 'cases')",
     timed = "system.time(Sys.sleep(k() / 20))", fitted = "x <- fit(); x"
   ))
@@ -113,7 +114,7 @@ test_that("times, paths and addresses are set aside, and a change beside them is
     c("fitted $estimate", "guarded value", "overwritten value")
   )
   expect_setequal(comparison$set_aside$unit, names(examples))
-  expect_match(comparison$notes, "^Set aside in", all = FALSE)
+  expect_match(attr(comparison, "notes"), "^Set aside in", all = FALSE)
 })
 
 test_that("what is random by itself is seen in a repeat, and hides no other change", {
@@ -135,7 +136,7 @@ test_that("an edited example is compared where its code is the same", {
   ))
   comparison <- oq_compare(old, new)
   expect_equal(comparison$results$expression, c("twice(1)", "twice(3)"))
-  expect_match(comparison$notes, "1 old and 1 new expression", all = FALSE)
+  expect_match(attr(comparison, "notes"), "1 old and 1 new expression", all = FALSE)
 })
 
 test_that("looking dispatches nothing, forces nothing, expands nothing and draws nothing", {
@@ -211,7 +212,7 @@ test_that("a record of format 1 is compared by its logs, and says so", {
   journal <- sub(",\"results\":[{].*[}][}]$", "}", sub("\"format\":2", "\"format\":1", journal))
   write_files(old, list(journal.jsonl = journal))
   comparison <- oq_compare(old, refitted()$new)
-  expect_match(comparison$notes, "format 1 has no values", all = FALSE)
+  expect_match(attr(comparison, "notes"), "format 1 has no values", all = FALSE)
   expect_equal(with(comparison$results, paste(kind, old, new)), "numbers 150.7 7")
 })
 

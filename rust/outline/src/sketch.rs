@@ -113,7 +113,7 @@ impl Sums {
 /// Each is between one and two times the least, with either sign.
 fn weights(place: u64) -> [i64; 2] {
     let bits = scramble(place);
-    [bits as i64, (bits << 32 | bits >> 32) as i64]
+    [bits as i64, bits.rotate_right(32) as i64]
         .map(|bits| (LEAST_WEIGHT + (bits & (LEAST_WEIGHT - 1))) * (bits >> 63 | 1))
 }
 

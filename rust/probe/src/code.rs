@@ -31,7 +31,7 @@ impl Names {
         while let Some((code, mut within)) = todo.pop() {
             if code.kind() == r::SYMBOL {
                 names.read.insert(code);
-                names.used.extend(Some(code).filter(|_| !within.condition));
+                names.used.extend((!within.condition).then_some(code));
             } else if code.kind() == r::CALL {
                 let head = code.first().name().unwrap_or_default();
                 let is_assignment = matches!(&*head, "<-" | "=" | "<<-" | "for");

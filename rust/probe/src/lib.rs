@@ -2,7 +2,6 @@
 //!
 //! R calls those with live values, on its own thread. An error in R may jump over their frames, so
 //! they hold no borrow while R runs.
-#![expect(clippy::missing_safety_doc, reason = "the contract above holds for all")]
 
 mod code;
 mod object;

@@ -82,10 +82,10 @@ impl Comparer<'_> {
                 Some(_) => stretch.map(|text| self.rules.noise.without_circumstances(&text)),
             };
             if are_same(&stretch.each_ref().map(|text| tokens(text))) {
-                let counts = excuse.is_some() || self.rules.minds_layout;
-                return counts
-                    .then(|| self.note(excuse, of_lines([Some(0); 2])))
-                    .unwrap_or_default();
+                if excuse.is_some() || self.rules.minds_layout {
+                    self.note(excuse, of_lines([Some(0); 2]));
+                }
+                return;
             }
         }
 

@@ -71,17 +71,33 @@ impl Comparer<'_> {
             _ => self.contents(pair, place, whole),
         }
 
-        let [was, is] = pair.map(|node| Vec::from_iter(node.children().enumerate()));
-        let children = paired(&was, &is, |(_, child)| &child.part().step);
-        let is_element = |it: &&(usize, Node)| !matches!(it.1.part().step, Step::Attribute(_));
-        if !children
-            .iter()
-            .filter_map(|it| it.new.and(it.old).filter(is_element))
-            .is_sorted_by_key(|it| it.0)
-        {
+        // An element may be named for a file, or by `tempfile()`.
+        let [old_steps, new_steps] = pair.map(|node| node.children().map(|it| &it.part().step));
+        let has_same_steps = old_steps.eq(new_steps);
+        let key = |child: Node| match &child.part().step {
+            Step::Named(name) if !has_same_steps => {
+                Step::Named(self.rules.noise.without_circumstances(name))
+            }
+            step => step.clone(),
+        };
+        let [was, is] = pair.map(|node| {
+            Vec::from_iter(node.children().enumerate().map(|(at, it)| (at, it, key(it))))
+        });
+        let children = paired(&was, &is, |(.., key)| key);
+        let in_both = children.iter().filter_map(|it| it.new.and(it.old));
+        if !in_both.filter(|it| !matches!(it.2, Step::Attribute(_))).is_sorted_by_key(|it| it.0) {
             self.note(
                 None,
                 difference(ChangeKind::Structure, place.into(), ["in one order", "in another"]),
+            );
+        }
+        let mut names = children
+            .iter()
+            .filter_map(|it| Some([it.old?, it.new?].map(|it| pair[1].way_to(it.1, 0))));
+        if !has_same_steps && let Some(names) = names.find(|[old, new]| old != new) {
+            self.note(
+                Some(Excuse::Circumstance),
+                difference(ChangeKind::Structure, place.into(), names),
             );
         }
         let mut inner = Comparer::new(self.rules);

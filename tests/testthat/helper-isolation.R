@@ -78,5 +78,9 @@ value_in <- function(world, code, user = "root", without = NULL, env = NULL, pre
 # All the text of the files in these folders.
 text_in <- function(...) {
   files <- list.files(c(...), recursive = TRUE, all.files = TRUE, full.names = TRUE)
-  vapply(files, function(file) paste(readLines(file, warn = FALSE), collapse = "\n"), "")
+  vapply(files, FUN.VALUE = "", function(file) {
+    bytes <- readBin(file, "raw", file.size(file))
+    if (endsWith(file, ".results")) bytes <- memDecompress(bytes, "gzip")
+    iconv(rawToChar(bytes[bytes != 0L]), "UTF-8", "UTF-8", sub = "?")
+  })
 }

@@ -5,7 +5,7 @@ test_that("a forked child sees what a newly started R sees, and shares nothing w
     "loaded <- c(search(), loadedNamespaces(), names(getLoadedDLLs()))",
     "same <- list(fresh, dev.cur(), showConnections(), dir.exists(tempdir()),",
     "  startsWith(getwd(), Sys.getenv('PWD')), Sys.getenv('R_SESSION_TMPDIR') == tempdir(),",
-    "  sort(grep('cases|tools|reach', loaded, value = TRUE, invert = TRUE), method = 'radix'))",
+    "  sort(grep('cases|tools|probe', loaded, value = TRUE, invert = TRUE), method = 'radix'))",
     "own <- c(tempdir(), tempfile(), Sys.getpid())",
     sprintf("saveRDS(list(same = same, own = own), tempfile(tmpdir = '%s'))", seen)
   )

@@ -5,11 +5,13 @@ source("bench/measure.R")
 source("bench/defects/seed.R")
 
 packages <- readLines("bench/defect-packages.txt")
-defects_each <- 10L
+defects_each <- 11L
 tolerance <- 1.5e-8
 
 in_parallel <- function(items, work) {
-  parallel::mclapply(stats::setNames(nm = items), work, mc.cores = 2L, mc.preschedule = FALSE)
+  done <- parallel::mclapply(stats::setNames(nm = items), work, mc.cores = 2L)
+  for (one in done) if (inherits(one, "try-error")) stop(one)
+  done
 }
 
 # NULL if R crashed or did not end.
@@ -39,7 +41,7 @@ is_same <- function(old, new) {
 changed_topics <- function(sound, again, seeded) {
   differs <- function(topic) {
     others <- function(run) `length<-`(c(list(), run[[topic]]), length(sound[[topic]]))
-    same_as <- function(run) unlist(Map(is_same, sound[[topic]], others(run)))
+    same_as <- function(run) as.logical(Map(is_same, sound[[topic]], others(run)))
     any(same_as(again) & !same_as(seeded))
   }
   Filter(differs, names(sound))
@@ -57,8 +59,9 @@ observed <- in_parallel(packages, function(package) list(observe(package), obser
 set.seed(1)
 defects <- lapply(stats::setNames(nm = packages), draw_defects, sound$reached, defects_each)
 
-# Each round has a library in which every package has one defect.
+# Each round has a library in which every package has one defect, unless it has run out of constants.
 try_round <- function(round) {
+  packages <- packages[lengths(defects) >= round]
   lib <- tempfile()
   dir.create(lib)
   for (package in packages) seed_defect(package, defects[[package]][[round]], lib)

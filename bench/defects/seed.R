@@ -36,7 +36,7 @@ defects_in_compiled_code <- function(package) {
 # Up to three in ten are in compiled code.
 draw_defects <- function(package, reached, count) {
   compiled <- utils::head(sample(c(list(), defects_in_compiled_code(package))), 0.3 * count)
-  c(compiled, sample(defects_in_r(package, reached), count - length(compiled)))
+  utils::head(c(compiled, sample(c(list(), defects_in_r(package, reached)))), count)
 }
 
 seed_defect <- function(package, defect, lib) {

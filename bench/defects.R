@@ -37,7 +37,7 @@ is_same <- function(old, new) {
     all(unlist(Map(are_same_numbers, old$numbers, new$numbers)))
 }
 
-# Leaves out the expressions that differ between two runs of the sound package.
+# Leaves out the expressions that differ between two runs of the sound package, as times do.
 changed_topics <- function(sound, again, seeded) {
   differs <- function(topic) {
     others <- function(run) `length<-`(c(list(), run[[topic]]), length(sound[[topic]]))
@@ -55,11 +55,11 @@ peer_notices <- function(package, lib) {
 }
 
 sound <- record(packages)
-observed <- in_parallel(packages, function(package) list(observe(package), observe(package)))
+observed <- in_parallel(packages, observe)
 set.seed(1)
 defects <- lapply(stats::setNames(nm = packages), draw_defects, sound$reached, defects_each)
 
-# Each round has a library in which every package has one defect, unless it has run out of constants.
+# Each round has a library in which every package has one defect, while it has constants left.
 try_round <- function(round) {
   packages <- packages[lengths(defects) >= round]
   lib <- tempfile()
@@ -68,7 +68,10 @@ try_round <- function(round) {
   comparison <- valpack::oq_compare(sound, record(packages, lib.loc = lib, timeout = 30))
   reported <- rbind(comparison$results[1:3], comparison$units[1:3])
   do.call(rbind, in_parallel(packages, function(package) {
-    changed <- do.call(changed_topics, c(observed[[package]], list(observe(package, lib))))
+    before <- observed[[package]]
+    seeded <- observe(package, lib)
+    changed <- changed_topics(before, before, seeded)
+    if (length(changed)) changed <- changed_topics(before, observe(package), seeded)
     units <- reported$unit[reported$package == package]
     data.frame(
       package, round, code = defects[[package]][[round]]$code,

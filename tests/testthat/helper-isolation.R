@@ -81,6 +81,6 @@ text_in <- function(...) {
   vapply(files, FUN.VALUE = "", function(file) {
     bytes <- readBin(file, "raw", file.size(file))
     if (endsWith(file, ".results")) bytes <- memDecompress(bytes, "gzip")
-    iconv(rawToChar(bytes[bytes != 0L]), "UTF-8", "UTF-8", sub = "?")
+    iconv(rawToChar(bytes[bytes != 0L]), "latin1", "ASCII", sub = "?")
   })
 }

@@ -1,5 +1,6 @@
 # Runs the library twice, and names each unit whose status or results differ. One run has one job.
-# The other has four, another user and another path to the library, and is killed and resumed.
+# The other has four, another user, date and path to the library, and is killed and resumed. It has
+# the first as its baseline.
 # A run that is in the output folder already is finished, and not made again. This needs root.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
@@ -16,14 +17,19 @@ Sys.chmod(output("repeats"), "777", use_umask = FALSE)
 
 folder <- function(type, name) output("repeats", paste(type, name, sep = "-"))
 
-start <- function(type, name, jobs, libraries = NULL, prefix = NULL) {
+later <- c(
+  LD_PRELOAD = Sys.glob("/usr/lib/*/faketime/libfaketime.so.1"), FAKETIME = "+40d",
+  FAKETIME_DONT_FAKE_MONOTONIC = "1"
+)
+
+start <- function(type, name, jobs, ..., prefix = NULL) {
   dir <- folder(type, name)
   code <- if (dir.exists(dir)) {
     bquote(valpack::oq_resume(.(dir), jobs = .(jobs), quiet = TRUE))
   } else {
-    bquote(valpack::oq_record(
-      .(subjects[[type]]), c(.(libraries), .libPaths()), .(type),
-      sources = .(output("sources")), timeout = 3600, jobs = .(jobs), dir = .(dir), quiet = TRUE
+    as.call(list(
+      quote(valpack::oq_record), subjects[[type]], types = type, sources = output("sources"),
+      timeout = 3600, jobs = jobs, dir = dir, quiet = TRUE, ...
     ))
   }
   script <- tempfile(name, output("repeats"))
@@ -35,13 +41,14 @@ start <- function(type, name, jobs, libraries = NULL, prefix = NULL) {
 start_other <- function(type) {
   home <- output("repeats", "home")
   system2("install", c("-d", "-o", "nobody", home))
-  start(type, "four", 4L, moved_library, c(
+  start(type, "four", 4L, baseline = folder(type, "one"), env = later, prefix = c(
     "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups",
-    "env", paste0(c("HOME=", "TMPDIR="), home)
+    "env", paste0(c("HOME=", "TMPDIR="), home), paste0("R_LIBS_SITE=", moved_library),
+    paste0(names(later), "=", later)
   ))
 }
 
-plain <- lapply(names(subjects), start, "one", 1L)
+for (process in lapply(names(subjects), start, "one", 1L)) process$wait()
 for (type in names(subjects)) {
   for (seconds in if (!dir.exists(folder(type, "four"))) seconds_to_kills) {
     start_other(type)$wait(1000 * seconds)$signal(tools::SIGKILL)
@@ -49,7 +56,6 @@ for (type in names(subjects)) {
   }
   start_other(type)$wait()
 }
-for (process in plain) process$wait()
 
 count_differences <- function(type) {
   comparison <- valpack::oq_compare(folder(type, "one"), folder(type, "four"))

@@ -113,7 +113,7 @@ list_batch <- function(number) {
     "listed",
     units = lapply(batch$units, function(unit) unit[names(unit) != "private"]),
     absent_suggests = as.list(batch$absent), origin = listing$origin,
-    left_out = sum(listing$left_out),
+    left_out = sum(listing$left_out), namespaces = as.list(loadedNamespaces()),
     exports = as_json_array(json_strings(if (can_be_watched(batch)) exports_of(batch)))
   )
 }

@@ -107,9 +107,10 @@ native_calls <- c(".Call", ".External", ".C", ".Fortran")
 # Code that calls a compiled routine itself finds R's function through one of these bindings. A
 # package's own code does not. They cannot see the arguments, so the name is taken from the code.
 watch_routines <- function(code) {
-  rm(list = intersect(native_calls, names(.AutoloadEnv)), envir = .AutoloadEnv)
-  is_called <- function(name) any(grepl(paste0(name, "("), code, fixed = TRUE, useBytes = TRUE))
-  lapply(Filter(is_called, native_calls), function(native) {
+  if (length(watch$routines)) rm(list = watch$routines, envir = .AutoloadEnv)
+  is_called <- function(start) any(grepl(start, code, fixed = TRUE, useBytes = TRUE))
+  watch$routines <- native_calls[vapply(paste0(native_calls, "("), is_called, NA)]
+  lapply(watch$routines, function(native) {
     own <- NULL
     makeActiveBinding(native, env = .AutoloadEnv, function() {
       if (!length(own)) own <<- own_routines(find_calls(as_block(parse_or_null(code)), native))
@@ -121,14 +122,13 @@ watch_routines <- function(code) {
 
 # None unless each of the calls names one of the package's, since any of them may be what ran.
 own_routines <- function(calls) {
-  names <- lapply(calls, own_routine)
+  libraries <- Filter(function(library) startsWith(library[["path"]], watch$path), getLoadedDLLs())
+  names <- lapply(calls, own_routine, names(libraries))
   if (all(lengths(names) == 1L)) unique(unlist(names))
 }
 
-own_routine <- function(call) {
+own_routine <- function(call, libraries) {
   routine <- as_block(parts_of(call)[1L])
-  libraries <- Filter(function(library) startsWith(library[["path"]], watch$path), getLoadedDLLs())
-  libraries <- names(libraries)
   if (is.character(call$PACKAGE)) libraries <- intersect(libraries, call$PACKAGE)
   is_own <- function(name) any(vapply(libraries, is.loaded, NA, symbol = name))
   is_own_object <- function(name) inherits(watch$namespace[[name]], "NativeSymbolInfo")

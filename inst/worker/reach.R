@@ -27,7 +27,6 @@ watch_package <- function(package, path, table, guarded = own_work) {
 
 start_watching <- function(batch) {
   table <- file.path(the$home, "reach")
-  watch$may_pause <- is.null(batch$tracing)
   if (!watch_package(batch$package, batch$path, table)) stop("cannot write ", table)
   for (event in c("onLoad", "attach")) {
     setHook(packageEvent(batch$package, event), function(...) report_reads("loading"))
@@ -112,9 +111,8 @@ reach_to_report <- function(uses) {
   used <- sub(object_mark, "", uses$name, fixed = TRUE)
   names <- unique(used)
   names <- names[byte_order(names)]
-  flag <- function(values) c("false", "true")[values + 1L]
-  hits <- sprintf(
-    "[%d,%d,%s,%s]", match(used, names) - 1L, uses$case, flag(uses$direct), flag(uses$is_asking)
-  )
+  flags <- c(",false,false]", ",true,false]", ",false,true]", ",true,true]")
+  flags <- flags[1L + uses$direct + 2L * uses$is_asking]
+  hits <- paste0("[", match(used, names) - 1L, ",", uses$case, flags, recycle0 = TRUE)
   list(names = as_json_array(json_strings(names)), hits = as_json_array(hits))
 }

@@ -76,9 +76,10 @@ keep_result <- function(result, output) {
 is_kept_for_a_look <- function(expression) is_call_of(expression, c("<-", "="))
 
 add_loose_results <- function(unit, expression, part) {
+  if (is.null(unit$loose_results)) return()
   results <- lapply(unit$loose_results, `attr<-`, "call", expression)
   unit$loose_results <- NULL
-  if (length(results) && !is_kept_for_a_look(expression)) add_tinytest_results(results, part)
+  if (!is_kept_for_a_look(expression)) add_tinytest_results(results, part)
 }
 
 run_tinytest_suite <- function(folder, pattern, ..., verbose = NULL) {

@@ -123,10 +123,31 @@ test_that("what is random by itself is seen in a repeat, and hides no other chan
   records <- two_records(
     "k <- function() 1", "k <- function() 2", list(a = "k()", b = c(draw, "k()", "x / 2"))
   )
-  expect_equal(records$new$attempts$unit[records$new$attempts$role == "repeat"], "b")
+  expect_equal(records$new$attempts$unit[records$new$attempts$role == "repeat"], c("b", "b"))
   comparison <- do.call(oq_compare, records)
   expect_equal(comparison$results$expression, c("k()", "k()"))
   expect_equal(comparison$set_aside$why, c("random", "random"))
+})
+
+test_that("what differs from the baseline is repeated, and only what is random is set aside", {
+  skip_if_not(has_namespaces)
+  package <- function(k) {
+    install_package(
+      "cases", list(a = "options(left = 10); k()", b = "k() * getOption('left', 1)"),
+      sprintf("k <- function() %d", k),
+      files = list("tests/t.R" = c(
+        "library(cases)", "x <- k()", "x", "set.seed(NULL)", "x <- runif(1)", "x"
+      ))
+    )
+  }
+  types <- c("examples", "tests")
+  old <- record("cases", package(1L), types = types)
+  changes <- record("cases", package(2L), types = types, baseline = old)$drift$results
+  expect_setequal(
+    paste(changes$unit, changes$expression),
+    c("a k()", "b k() * getOption(\"left\", 1)", "t.R x <- k()", "t.R x")
+  )
+  expect_equal(anyDuplicated(changes[c("unit", "expression")]), 0L)
 })
 
 test_that("an edited example is compared where its code is the same", {
@@ -241,4 +262,6 @@ test_that("examples are compared with their saved output, topic by topic", {
   )
   lines <- "In twice(2)\n< [1] 4\n---\n> [1] 5"
   expect_match(by_unit(oq, "message")[["wrong"]], lines, fixed = TRUE)
+  expect_match(by_unit(oq, "message")[["spaced"]], "matches the saved output")
+  expect_match(by_unit(oq, "message")[["timed"]], "saved output has none of this code")
 })

@@ -44,8 +44,6 @@ pub enum Access {
     Lacked(Shortage),
     /// Got a seed from the system, which may be behind all that the process does from here on.
     Seeded,
-    /// Started a program, or looked at the state of the system.
-    Consulted,
     /// Did something that the warden could not make out.
     Unseen,
 }
@@ -63,7 +61,7 @@ impl Access {
         match self {
             Probed(path) | Measured(path) | Read(path) | Linked(path) | Wrote(path)
             | Refused(path) => Some(path),
-            Served(_) | Called(_) | Lacked(_) | Seeded | Consulted | Unseen => None,
+            Served(_) | Called(_) | Lacked(_) | Seeded | Unseen => None,
         }
     }
 }

@@ -75,6 +75,7 @@ impl Sums {
     }
 
     /// Adds a number that is on the logarithmic scale already.
+    #[inline]
     pub fn add_step(&mut self, step: f64) {
         self.add_exact(((step * ONE) as i64).into());
     }
@@ -85,12 +86,13 @@ impl Sums {
         self.add_exact(other.totals[0] / i128::from(LEAST_WEIGHT));
     }
 
+    #[inline]
     fn add_exact(&mut self, step: i128) {
-        let [first, second] = weights(self.count).map(|weight| step.wrapping_mul(weight.into()));
-        let terms = [first, second, first.wrapping_mul(self.count.into())];
-        for (total, term) in self.totals.iter_mut().zip(terms) {
-            *total = total.wrapping_add(term);
-        }
+        let ([one, other], [first, second, placed]) = (weights(self.count), &mut self.totals);
+        let term = step.wrapping_mul(one.into());
+        *first = first.wrapping_add(term);
+        *second = second.wrapping_add(step.wrapping_mul(other.into()));
+        *placed = placed.wrapping_add(term.wrapping_mul(self.count.into()));
         self.count += 1;
     }
 
@@ -111,12 +113,14 @@ impl Sums {
 }
 
 /// Each is between one and two times the least, with either sign.
+#[inline]
 fn weights(place: u64) -> [i64; 2] {
     let bits = scramble(place);
-    [bits as i64, bits.rotate_right(32) as i64]
-        .map(|bits| (LEAST_WEIGHT + (bits & (LEAST_WEIGHT - 1))) * (bits >> 63 | 1))
+    let weight = |bits: i64| (LEAST_WEIGHT + (bits & (LEAST_WEIGHT - 1))) * (bits >> 63 | 1);
+    [weight(bits as i64), weight(bits.rotate_right(32) as i64)]
 }
 
+#[inline]
 fn scramble(number: u64) -> u64 {
     crate::digest(&number.to_le_bytes())
 }

@@ -139,7 +139,6 @@ impl Watcher {
             Call::Execute(name) => {
                 self.note(Access::Read, &caller.path(name)?);
                 self.starting.insert(caller.pid);
-                self.seen.insert(Access::Consulted);
             }
             Call::Create(name) => self.change_entry(caller, &caller.path(name)?, false),
             Call::Remove(name) => {
@@ -189,8 +188,6 @@ impl Watcher {
         self.note(if is_read { Access::Read } else { Access::Probed }, path);
         if path == "/dev/urandom" || path == "/dev/random" {
             self.note_seed(caller);
-        } else if path.starts_with("/proc") {
-            self.seen.insert(Access::Consulted);
         }
         if !has(libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC) {
             return Ruling::Proceed;
@@ -265,7 +262,7 @@ impl Watcher {
     fn note_seed(&mut self, caller: &Caller) {
         let status = std::fs::read_to_string(caller.in_proc("status")).unwrap_or_default();
         let is_child = status.contains(&format!("\nPPid:\t{}\n", std::process::id()));
-        self.seen.insert(if is_child { Access::Seeded } else { Access::Consulted });
+        self.seen.extend(is_child.then_some(Access::Seeded));
     }
 
     fn note_if(&mut self, shortage: Shortage, is_short: bool) {

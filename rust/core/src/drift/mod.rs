@@ -15,7 +15,7 @@ mod tree;
 mod unit;
 mod values;
 
-pub use saved::differing_lines;
+pub use saved::compare_with_saved;
 pub use suspects::suspects;
 pub use transcript::results_in_log;
-pub use unit::{compare_unit, mark_random};
+pub use unit::{compare_unit, differing_expressions, mark_random};

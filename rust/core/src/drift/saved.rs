@@ -10,7 +10,7 @@ use super::noise::Noise;
 use super::text::differing_stretch;
 use super::transcript::expressions_in;
 use super::unit::aligned;
-use crate::model::{Kind, TOLERANCE};
+use crate::model::{Kind, SavedComparison, TOLERANCE};
 
 const LINES_SHOWN: usize = 40;
 
@@ -23,31 +23,33 @@ static UNCOMPARED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^({})", starts.join("|"))).expect("the pattern is valid")
 });
 
-/// Nothing, if the two are the same but for white space, quotes and rounding.
-pub fn differing_lines(kind: Kind, output: &str, saved: &str) -> Vec<String> {
+/// White space, quotes and rounding make no difference.
+pub fn compare_with_saved(kind: Kind, output: &str, saved: &str) -> SavedComparison {
     let [ours, theirs] = [output, saved].map(|text| expressions_in(compared_lines(text)));
     let unknown = Circumstances::default();
     let noise = Noise::new([&unknown; 2]);
     let rules =
         Rules { tolerance: TOLERANCE, noise: &noise, has_read_clock: false, minds_layout: false };
-    let mut lines = Vec::new();
+    let mut found = SavedComparison::default();
     for [at_ours, at_theirs] in aligned(&ours, &theirs) {
         let pair: [Option<&Expression>; 2] =
             [at_ours.map(|at| &ours[at]), at_theirs.map(|at| &theirs[at])];
         let code = pair[0].or(pair[1]).map_or("", |it| &it.code);
         // R adds code of its own to both, and the examples may have been run with \donttest.
         if pair.contains(&None) && (kind == Kind::Examples || code == "proc.time()") {
+            found.unsaved += usize::from(pair[0].is_some());
             continue;
         }
+        found.compared += 1;
         let texts = pair.map(|it| it.map_or("", |it| &it.printed));
         let mut comparer = Comparer::new(rules);
         comparer.texts(texts, &|_| String::new());
         if comparer.gravest.is_some() {
-            lines.push(format!("In {code}"));
-            lines.extend(side_by_side(texts));
+            found.lines.push(format!("In {code}"));
+            found.lines.extend(side_by_side(texts));
         }
     }
-    lines
+    found
 }
 
 fn compared_lines(text: &str) -> impl Iterator<Item = &str> {

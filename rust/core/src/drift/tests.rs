@@ -78,7 +78,7 @@ fn the_clock_excuses_only_what_it_could_have_given() {
 
 #[test]
 fn a_script_that_prints_more_or_less_than_was_saved_differs() {
-    let differs = |kind, output, saved| !differing_lines(kind, output, saved).is_empty();
+    let differs = |kind, output, saved| !compare_with_saved(kind, output, saved).lines.is_empty();
     assert!(differs(Kind::Tests, "> a\n1\n> b\n2\n", "> a\n1\n"));
     assert!(differs(Kind::Tests, "> a\nx\ny\n", "> a\ny\nx\n"));
     assert!(!differs(Kind::Examples, "> a\n1\n", "> a\n1\n> b\n2\n"));

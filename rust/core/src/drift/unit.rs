@@ -40,22 +40,45 @@ pub fn aligned(old: &[Expression], new: &[Expression]) -> Vec<[Option<usize>; 2]
     pairs
 }
 
-/// Marks the expressions that gave something else when the unit ran `again`.
-pub fn mark_random(results: &mut Results, again: &Results, tolerance: f64) {
-    let (drift, _) =
-        compare_unit(("", &HashSet::new()), &UnitId::Nothing, [results, again], tolerance);
-    let random = HashSet::<_>::from_iter(drift.findings.iter().map(|it| &it.expression));
-    for one in results.expressions.iter_mut().filter(|it| random.contains(&it.code)) {
-        one.influence = Influence::Chance;
+/// The places, in the second results, of the expressions that give a finding.
+pub fn differing_expressions(pair: [&Results; 2], tolerance: f64) -> HashSet<usize> {
+    compare_placed(("", &HashSet::new()), &UnitId::Nothing, pair, tolerance).2
+}
+
+/// Marks the expressions that gave something else each of three times. Two would not do, since the
+/// repeats go without the unit's predecessors, and a result may depend on those.
+pub fn mark_random(results: &mut Results, [one, other]: [&Results; 2], tolerance: f64) {
+    let [from_one, from_other] =
+        [one, other].map(|repeat| differing_expressions([repeat, results], tolerance));
+    let between = differing_expressions([one, other], tolerance);
+    for places in aligned(&results.expressions, &other.expressions) {
+        if let [Some(at), Some(again)] = places
+            && from_one.contains(&at)
+            && from_other.contains(&at)
+            && between.contains(&again)
+        {
+            results.expressions[at].influence = Influence::Chance;
+        }
     }
 }
 
 pub fn compare_unit(
+    package: (&str, &HashSet<&str>),
+    unit: &UnitId,
+    pair: [&Results; 2],
+    tolerance: f64,
+) -> (UnitDrift, Extent) {
+    let (drift, extent, _) = compare_placed(package, unit, pair, tolerance);
+    (drift, extent)
+}
+
+fn compare_placed(
     (package, exports): (&str, &HashSet<&str>),
     unit: &UnitId,
     [old, new]: [&Results; 2],
     tolerance: f64,
-) -> (UnitDrift, Extent) {
+) -> (UnitDrift, Extent, HashSet<usize>) {
+    let mut places = HashSet::new();
     let noise = Noise::new([&old.circumstances, &new.circumstances]);
     let mut drift = UnitDrift { unit: unit.clone(), findings: Vec::new(), set_aside: Vec::new() };
     let (mut extent, mut fates) = (Extent { units: 1, ..Extent::default() }, HashMap::new());
@@ -122,6 +145,7 @@ pub fn compare_unit(
             };
             fates.extend(Some(name).zip(fate));
         }
+        places.extend(is.filter(|_| finding.is_some()));
         drift.findings.extend(finding);
         drift.set_aside.extend(found.set_aside.map(|(why, difference)| SetAside {
             expression,
@@ -129,5 +153,5 @@ pub fn compare_unit(
             difference,
         }));
     }
-    (drift, extent)
+    (drift, extent, places)
 }

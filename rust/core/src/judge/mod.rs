@@ -11,7 +11,9 @@ use nix::sys::signal::Signal;
 
 pub use self::hindrance::Hindrance;
 use self::ran_to_end::reached_end;
-use crate::model::{Case, Code, Content, Ending, Observation, Reason, Status, Verdict};
+use crate::model::{
+    Case, Code, Content, Ending, Observation, Reason, SavedComparison, Status, Verdict,
+};
 
 /// The verdict of one attempt at a unit, and those of the tests in it. `absent` holds the absent
 /// suggested packages.
@@ -105,15 +107,21 @@ pub fn with_exit(verdict: Verdict, exit: &Observation) -> Verdict {
 }
 
 /// The verdict of a pass whose output was then compared with the package's saved output.
-pub fn compared(pass: Verdict, differing_lines: &[String]) -> Verdict {
-    if differing_lines.is_empty() {
-        return Verdict {
-            message: format!("{} The output matches the saved output.", pass.message),
-            ..pass
+pub fn compared(pass: Verdict, found: &SavedComparison) -> Verdict {
+    let SavedComparison { compared, unsaved, lines } = found;
+    if lines.is_empty() {
+        let note = match (compared, unsaved) {
+            (0, _) => "The saved output has none of this code.".into(),
+            (_, 0) => "The output matches the saved output.".into(),
+            _ => format!(
+                "The saved output has {compared} of its {} expressions, and their output matches.",
+                compared + unsaved
+            ),
         };
+        return Verdict { message: format!("{} {note}", pass.message), ..pass };
     }
     let note = "The output (<) differs from the saved output (>):";
-    let difference = valpack_outline::start_of(&differing_lines.join("\n"), 4000);
+    let difference = valpack_outline::start_of(&lines.join("\n"), 4000);
     Verdict::new(Reason::OutputDiffers, format!("{} {note}\n{difference}", pass.message))
 }
 

@@ -151,3 +151,13 @@ impl Cell for ChangeKind {
 impl Cell for Excuse {
     const TYPE: ColumnType = ColumnType::Text;
 }
+
+/// How a unit's output compares with what its package saved. The numbers count expressions.
+#[derive(Debug, Default)]
+pub struct SavedComparison {
+    pub compared: usize,
+    /// The saved output lacks their code.
+    pub unsaved: usize,
+    /// Those that differ.
+    pub lines: Vec<String>,
+}

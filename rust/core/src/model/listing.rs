@@ -14,6 +14,8 @@ pub struct Listing {
     pub units: Vec<Unit>,
     /// Packages that are declared in Suggests or Enhances and are not installed.
     pub absent_suggests: Vec<String>,
+    /// Those that the process has loaded by now.
+    pub namespaces: Vec<String>,
     #[serde(deserialize_with = "required")]
     pub origin: Option<Origin>,
     /// The number of help topics past `max_topics`.

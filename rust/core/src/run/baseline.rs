@@ -9,9 +9,9 @@ use crate::process::Flow;
 use crate::store::drift::{baseline_digest, compare_records};
 use crate::store::read_record;
 
-/// The baseline's folder, if there is one.
+/// The baseline's folder, if there is one and this host is to compare with it.
 pub fn unchanged(session: &Session) -> Result<Option<&Path>> {
-    match session.baseline.as_deref() {
+    match session.baseline.as_deref().filter(|_| session.baseline_sha256.is_some()) {
         Some(dir) if baseline_digest(dir).ok() != session.baseline_sha256 => Err(Error::Changed(
             vec![format!("the baseline '{}' has changed or is gone", dir.display())],
         )),

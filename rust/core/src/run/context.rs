@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::chance::Chance;
 use super::control::Control;
 use super::dependencies::Dependencies;
 use super::inputs::Inputs;
@@ -19,6 +20,7 @@ pub struct Context {
     pub conditions: Arc<Conditions>,
     pub dir: PathBuf,
     pub tasks: Tasks,
+    pub chance: Chance,
     pub inputs: Inputs,
     pub dependencies: Dependencies,
     pub recorder: Arc<Recorder>,
@@ -43,6 +45,7 @@ impl Context {
             request,
             launch,
             conditions,
+            chance: Chance::default(),
             inputs: Inputs::default(),
             recorder,
             control,

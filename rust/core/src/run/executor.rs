@@ -7,7 +7,7 @@ use valpack_confine::Access;
 
 use super::helper::Helper;
 use super::job::Job;
-use super::{Context, chance, files, inputs, saved_output};
+use super::{Context, files, inputs, saved_output};
 use crate::model::{
     Attempt, BatchId, Case, Code, Command, Dependency, Ending, Entry, Kind, Limits, Listing,
     Observation, Reach, Reason, Role, Row, Status, UnitId, Verdict,
@@ -117,11 +117,11 @@ impl<'a> Executor<'a> {
 
             history.units += 1;
             history.has_failure |= has_failed || answer.seen.account.has_failed_test();
-            let has_leftovers = answer.seen.account.has_leftovers;
+            let (has_leftovers, elapsed) = (answer.seen.account.has_leftovers, answer.elapsed);
+            let attempt = (batch, &unit.name, step.role);
             let is_to_repeat = verdict.status() == Status::Pass
-                && chance::is_to_repeat(self.run, batch, &child, &answer);
-            let outcome =
-                Outcome { verdict, survived, has_leftovers, is_to_repeat, elapsed: answer.elapsed };
+                && self.run.chance.is_to_repeat(self.run, attempt, &child, answer);
+            let outcome = Outcome { verdict, survived, has_leftovers, is_to_repeat, elapsed };
             self.run.tasks.with_batch(batch, |state, _| state.finished(lane, outcome))?;
             kept = survived.then_some(Kept { child, code, at, history });
         }

@@ -41,7 +41,10 @@ impl<'a> Helper<'a> {
         let listing = listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
         let origin = listing.as_ref().ok().and_then(|listing| listing.origin);
         let absent = listing.iter().flat_map(|listing| listing.absent_suggests.clone());
-        self.record_inputs(batch, answer, absent.map(Dependency::Package).collect())?;
+        let namespaces = listing.iter().flat_map(|listing| listing.namespaces.clone());
+        let packages = [absent.collect(), namespaces.collect()]
+            .map(|names: Vec<_>| names.into_iter().map(Dependency::Package).collect());
+        self.record_inputs(batch, answer, packages)?;
         self.run.tasks.listed(batch, listing, origin.map(|origin| suite(package, origin)))
     }
 
@@ -73,15 +76,16 @@ impl<'a> Helper<'a> {
         &mut self,
         batch: BatchId,
         mut answer: Answer,
-        absent: Vec<Dependency>,
+        [absent, namespaces]: [Vec<Dependency>; 2],
     ) -> Flow<()> {
         let run = self.run;
         let loaded = inputs::packages_in(run, answer.accesses.as_deref().unwrap_or_default());
         let is_part_of_r = |package: &Dependency| {
             run.dependencies.inventory.identify(package).is_some_and(|it| it.is_part_of_r())
         };
-        self.loaded.extend(loaded.iter().filter(|it| is_part_of_r(it)).cloned());
-        if !loaded.iter().all(is_part_of_r) {
+        self.loaded.retain(|it| !namespaces.contains(it));
+        self.loaded.extend(namespaces.iter().filter(|it| is_part_of_r(it)).cloned());
+        if !namespaces.iter().all(is_part_of_r) {
             // The next batch could use them unseen.
             self.dismiss();
         }

@@ -131,9 +131,7 @@ fn subjects(run: &Context, access: &Access, served: &HashSet<String>) -> Vec<Sub
         Access::Called(to) if !served.contains(to) && !is_system(to) => {
             unknown("a connection to", to)
         }
-        Access::Called(_) | Access::Served(_) | Access::Seeded | Access::Consulted => {
-            return Vec::new();
-        }
+        Access::Called(_) | Access::Served(_) | Access::Seeded => return Vec::new(),
         Access::Lacked(_) => Subject::Unknown("a limit of the machine".into()),
         Access::Unseen => Subject::Unknown("what could not be watched".into()),
     }]

@@ -22,10 +22,10 @@ pub fn compare(
     }
     let saved = run.control.or_fail(std::fs::read(saved).reading(saved))?;
     let kind = run.request.batch(batch).1;
-    let lines = drift::differing_lines(kind, &output, &String::from_utf8_lossy(&saved));
-    if !lines.is_empty() {
+    let found = drift::compare_with_saved(kind, &output, &String::from_utf8_lossy(&saved));
+    if !found.lines.is_empty() {
         log.push_str("\n[Where this output (<) differs from the saved output (>)]\n");
-        log.push_str(&Log::cut(&(lines.join("\n") + "\n")));
+        log.push_str(&Log::cut(&(found.lines.join("\n") + "\n")));
     }
-    Ok(judge::compared(verdict, &lines))
+    Ok(judge::compared(verdict, &found))
 }

@@ -49,11 +49,26 @@ pub fn compare_records(records: [&Record; 2], tolerance: f64) -> Result<Vec<Batc
     Ok(drifts)
 }
 
+/// `None` also if they cannot be read. The comparison at the end of the run says why.
+pub fn shown_results(
+    record: &Record,
+    (package, kind): (&str, Kind),
+    unit: &UnitId,
+) -> Option<Results> {
+    let batch = &record.batches[record.request.find_batch(package, kind)?];
+    let number = batch.rows.get(unit)?.0.attempt?;
+    results_of(record, batch.attempts_at(unit).iter().find(|it| it.number == number)?).ok()?
+}
+
+fn results_of(record: &Record, attempt: &Attempt) -> Result<Option<Results>> {
+    let kept = attempt.results_file().zip(attempt.results.as_ref());
+    kept.map(|(file, kept)| read_results(&record.dir.join(file), &kept.digest)).transpose()
+}
+
 fn shown(record: &Record, id: BatchId) -> impl Iterator<Item = (&UnitId, Side<'_>)> {
     let units = record.units(&record.batches[id]).filter(|unit| !unit.name.is_extra());
     units.filter_map(move |unit| {
-        let repeat = unit.attempts.iter().rfind(|it| it.role == Role::Repeat);
-        Some((unit.name, Side { record, shown: unit.shown?, repeat }))
+        Some((unit.name, Side { record, shown: unit.shown?, attempts: unit.attempts }))
     })
 }
 
@@ -62,23 +77,22 @@ fn shown(record: &Record, id: BatchId) -> impl Iterator<Item = (&UnitId, Side<'_
 struct Side<'a> {
     record: &'a Record,
     shown: &'a Attempt,
-    repeat: Option<&'a Attempt>,
+    attempts: &'a [Attempt],
 }
 
 impl Side<'_> {
-    fn results(&self, attempt: &Attempt) -> Result<Option<Results>> {
-        let kept = attempt.results_file().zip(attempt.results.as_ref());
-        kept.map(|(file, kept)| read_results(&self.record.dir.join(file), &kept.digest)).transpose()
-    }
-
     fn read(&self, by_log: bool, tolerance: f64) -> Result<Results> {
         if by_log {
             return read_log(&self.record.dir.join(&self.shown.log))
                 .map(|it| drift::results_in_log(&it));
         }
-        let mut results = self.results(self.shown)?.unwrap_or_default();
-        if let Some(again) = self.repeat.map(|it| self.results(it)).transpose()?.flatten() {
-            drift::mark_random(&mut results, &again, tolerance);
+        let mut results = results_of(self.record, self.shown)?.unwrap_or_default();
+        let repeats = self.attempts.iter().filter(|it| it.role == Role::Repeat);
+        if let [.., one, other] = Vec::from_iter(repeats)[..]
+            && let Some(repeats) =
+                results_of(self.record, one)?.zip(results_of(self.record, other)?)
+        {
+            drift::mark_random(&mut results, [&repeats.0, &repeats.1], tolerance);
         }
         Ok(results)
     }

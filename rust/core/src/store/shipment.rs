@@ -43,7 +43,7 @@ impl Shipment {
             whole.batches_of(package).enumerate().flat_map(|pair| transfer::entries(record, pair));
         let mut request = whole.about(vec![own]);
         // The host that planned the run compares the results, so a node need not have the baseline.
-        (request.session.baseline, request.session.baseline_sha256) = (None, None);
+        request.session.baseline_sha256 = None;
         Self { request, entries: identified.chain(known).collect(), logs: BTreeMap::new() }
     }
 

@@ -306,7 +306,7 @@ impl Batch {
         let endless = matches!(outcome.verdict.reason, Reason::Timeout | Reason::Killed);
         state.attempts += 1;
         match role {
-            Role::Repeat => return,
+            Role::Repeat => return self.repeats.extend(outcome.is_to_repeat.then_some(unit)),
             Role::Predecessor => {}
             _ if outcome.is_to_repeat => drop(self.repeats.insert(unit)),
             _ => drop(self.repeats.remove(&unit)),

@@ -17,10 +17,8 @@ Sys.chmod(output("repeats"), "777", use_umask = FALSE)
 
 folder <- function(type, name) output("repeats", paste(type, name, sep = "-"))
 
-later <- c(
-  LD_PRELOAD = Sys.glob("/usr/lib/*/faketime/libfaketime.so.1"), FAKETIME = "+40d",
-  FAKETIME_DONT_FAKE_MONOTONIC = "1"
-)
+later <- c(LD_PRELOAD = output("repeats", "later.so"))
+stopifnot(system2("cc", c("-shared", "-fPIC", "-o", later, file.path(here, "later.c"))) == 0L)
 
 start <- function(type, name, jobs, ..., prefix = NULL) {
   dir <- folder(type, name)

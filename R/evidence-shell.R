@@ -4,7 +4,9 @@ exit_codes <- c(qualified = 0L, failures = 1L, incomplete = 2L, usage = 3L, trou
 
 # Returns the exit status.
 shell_main <- function(words) {
-  mistakes <- c("argument", "not_installed", "accepted", "source", "occupied", "read", "merge")
+  mistakes <- c(
+    "argument", "not_installed", "accepted", "source", "occupied", "read", "merge", "plan"
+  )
   complain <- function(error) {
     message("Error: ", conditionMessage(error))
     if (inherits(error, "valpack_error_verify")) return("failures")
@@ -27,6 +29,12 @@ run_command <- function(given) {
     record = qualify_from_shell(oq_record, given),
     resume = qualify_from_shell(oq_resume, given),
     merge = qualify_from_shell(oq_merge, given),
+    plan = plan_from_shell(given),
+    installation = installation_from_shell(given),
+    starter = {
+      oq_starter(given$record, given$folder)
+      "qualified"
+    },
     deviations = deviations_from_shell(given),
     compare = compare_from_shell(given),
     verify = {
@@ -36,21 +44,26 @@ run_command <- function(given) {
   )
 }
 
+call_with <- function(fun, given) do.call(fun, given[intersect(names(given), names(formals(fun)))])
+
+plan_from_shell <- function(given) {
+  uses <- call_with(oq_plan, given)
+  if (all(uses$planned | is.na(uses$package))) "qualified" else "incomplete"
+}
+
+installation_from_shell <- function(given) attr(print(call_with(oq_installation, given)), "outcome")
+
 qualify_from_shell <- function(run, given) {
   # These are checked now, and not after a run of two hours.
   accepted <- read_accepted(given$accepted)
   if (!is.null(given$bundle)) check_bundle_path(given$bundle)
 
-  given$lib.loc <- given$lib
-  if (!is.null(given$env)) {
-    names <- ifelse(grepl("=", given$env, fixed = TRUE), sub("=.*", "", given$env), "")
-    given$env <- rlang::set_names(sub("^[^=]+=", "", given$env), names)
-  }
+  if (!is.null(given$env)) given$env <- variables_from_words(given$env)
   if (isTRUE(given$all)) {
-    libraries <- check_libraries(if (is.null(given$lib)) .libPaths() else given$lib)
+    libraries <- check_libraries(if (is.null(given$lib.loc)) .libPaths() else given$lib.loc)
     given$packages <- setdiff(basename(installed_paths(libraries)), "translations")
   }
-  oq <- do.call(run, given[intersect(names(given), names(formals(run)))])
+  oq <- call_with(run, given)
   conclusion <- conclude(oq, accepted)
   run <- shQuote(oq$session$dir)
   next_step <- c(
@@ -70,6 +83,7 @@ qualify_from_shell <- function(run, given) {
 # Remedies name R's arguments.
 in_shell_terms <- function(text) {
   text <- sub("`oq_resume()`", "`valpack resume`", text, fixed = TRUE)
+  text <- sub("`oq_starter[^`]*`", "`valpack starter`", text)
   text <- sub("`oq_log()`", "the run's logs", text, fixed = TRUE)
   text <- gsub("`([a-z]+)_([a-z]+)( = TRUE)?`", "`--\\1-\\2`", text)
   gsub("`([a-z]+)( = TRUE)?`", "`--\\1`", text)
@@ -86,7 +100,7 @@ deviations_from_shell <- function(given) {
 }
 
 compare_from_shell <- function(given) {
-  comparison <- do.call(oq_compare, given[names(given) != "command"])
+  comparison <- call_with(oq_compare, given)
   print(comparison, n = Inf)
   attr(comparison, "outcome")
 }

@@ -24,8 +24,11 @@ stray_expectations <- function(root, libraries) {
   if (length(strays)) strays
 }
 
-with_expectations <- function(package, root) {
-  package$expectations <- expectations_of(package$name, root)
+with_expectations <- function(package, settings) {
+  package$expectations <- expectations_of(package$name, settings$expectations)
+  if ("reference" %in% settings$types) {
+    package$reference <- expectations_of(package$name, reference_root())
+  }
   package
 }
 
@@ -42,4 +45,10 @@ refuse_changed_expectations <- function(package, session) {
   if (!identical(now$sha256, package$expectations$sha256)) {
     abort("the expectations of {package$name} have changed.", "changed")
   }
+  own <- package$reference
+  if (!is.null(own) && !identical(expectations_of(package$name, dirname(own$path)), own)) {
+    abort("the reference suite of {package$name} has changed.", "changed")
+  }
 }
+
+has_expectations <- function(type) type %in% c("expectations", "reference")

@@ -6,7 +6,8 @@ new_launch <- function(request, scratch, tracing = NULL) {
     lapply(settings$types, function(type) {
       list(
         package = package$name, version = package$version, path = package$path,
-        source = package$source, expectations_folder = package$expectations$path, type = type
+        source = package$source, type = type,
+        expectations_folder = if (has_expectations(type)) package[[type]]$path
       )
     })
   })

@@ -18,6 +18,8 @@ describe_record <- function(x, conclusion, ...) {
     "",
     # A record from readRDS() has not loaded tibble.
     format(tibble::as_tibble(x$summary), ...),
+    if (!is.null(x$installation)) c("", describe_installation(x$installation)),
+    describe_requirements(x[["requirements"]]),
     describe_exports(x$exports),
     describe_rows(x$details, "fail", "Failures"),
     describe_rows(x$details, "harness", "Not judged"),
@@ -30,6 +32,7 @@ describe_record <- function(x, conclusion, ...) {
 describe_request <- function(session) {
   c(
     paste(session$r_version, "on", session$platform),
+    if (!is.null(session[["plan"]])) printable(paste("plan:", session[["plan"]])),
     paste("evidence requested:", toString(session$types)),
     paste("per-package timeout:", as_seconds(session$timeout)),
     if (length(session$unit_timeout)) paste("per-unit timeout:", as_seconds(session$unit_timeout)),

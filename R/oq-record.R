@@ -3,14 +3,14 @@ recorder <- function(tracing = NULL) {
   function(packages,
            lib.loc = .libPaths(), # nolint: object_name_linter. Named as in library().
            types = "examples", max_topics = NULL, timeout = 600, ...,
-           jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL, not_cran = FALSE,
-           expectations = NULL, env = NULL, writable = NULL, network = TRUE, reuse = NULL,
-           baseline = NULL, engine = "local", shard = NULL, dir = NULL, quiet = FALSE) {
+           plan = NULL, jobs = NULL, unit_timeout = NULL, donttest = FALSE, sources = NULL,
+           not_cran = FALSE, expectations = NULL, env = NULL, writable = NULL, network = TRUE,
+           reuse = NULL, baseline = NULL, engine = "local", shard = NULL, dir = NULL,
+           quiet = FALSE) {
     check_no_dots(...)
     check_flag(quiet)
-    if (!is.null(tracing) && !(identical(engine, "local") && is.null(shard))) {
-      abort("Tracing runs on this host only, with no {.arg engine} or {.arg shard}.", "argument")
-    }
+    if (!is.null(tracing)) check_traceable(engine, shard, plan)
+    if (!is.null(plan)) plan <- follow_plan(read_plan(plan), environment())
     engine <- check_engine(engine)
     if (identical(unit_timeout, Inf)) unit_timeout <- NULL
     settings <- list(
@@ -30,9 +30,13 @@ recorder <- function(tracing = NULL) {
       writable = if (!is.null(writable)) check_writable(writable),
       network = check_flag(network)
     )
-    settings <- c(settings, baseline_settings(baseline))
+    settings <- c(settings, baseline_settings(baseline), plan$settings)
     settings$stray_expectations <- stray_expectations(settings$expectations, settings$lib.loc)
-    packages <- locate_packages(check_strings(packages), settings$lib.loc)
+    packages <- if (is.null(plan)) {
+      locate_packages(check_strings(packages), settings$lib.loc)
+    } else {
+      planned_packages(plan, settings$lib.loc)
+    }
     if (!is.null(shard)) {
       settings <- c(settings, list(shard = check_shard(shard), shard_of = package_names(packages)))
       packages <- take_share(packages, settings)
@@ -41,7 +45,7 @@ recorder <- function(tracing = NULL) {
     scratch <- local_scratch()
     settings$protection <- engine(rs_best_protection, warden_path(), scratch, settings$network)
     packages <- with_sources(packages, settings$sources, settings$types, scratch)
-    packages <- lapply(packages, with_expectations, settings$expectations)
+    packages <- lapply(packages, with_expectations, settings)
     warn_if_unprotected(settings)
     request <- new_request(packages, settings)
     reuse <- if (!is.null(reuse)) reusable_run(reuse, request$session, quiet)
@@ -86,13 +90,16 @@ recorder <- function(tracing = NULL) {
 #' @param packages Names of installed packages.
 #' @param lib.loc The libraries in which to find `packages`. Their dependencies are looked for
 #'   there first, and then in [.libPaths()].
-#' @param types The kinds of evidence to collect: any of `"examples"`, `"tests"`, `"vignettes"` and
-#'   `"expectations"`.
+#' @param types The kinds of evidence to collect: any of `"examples"`, `"tests"`, `"vignettes"`,
+#'   `"expectations"` and `"reference"`, which is valpack's own known answers; see [oq_reference()].
 #' @param max_topics The most help topics to take from each package, counting those without
 #'   examples. Topics past the cap get no row.
 #' @param timeout Seconds for each package and type: the wall time of its processes, added up.
 #'   Second attempts have a budget of their own, of the same size. `Inf` is no limit.
 #' @param ... Must be empty.
+#' @param plan A plan's file, as [oq_plan()] drafts it. It gives the packages and any other
+#'   arguments that it names, and one that contradicts it is an error. The installation is checked
+#'   against it first, and its requirements count in the conclusion.
 #' @param jobs How many cores to keep busy. The default is the number that this process may use,
 #'   and at most 2 under `R CMD check`. While a child sleeps, another may have its core, so up to
 #'   `jobs + jobs %/% 2` R processes exist at once. With `engine = "future"` it is the number for
@@ -147,6 +154,9 @@ recorder <- function(tracing = NULL) {
 #'   and `sha256`.
 #' * `packages`: each package and dependency: `version`, `path`, `origin`, `built`, the `sha256` of
 #'   its files, and whether it was `requested` and whether it `changed` during the run.
+#' * `installation`, only with a `plan`: the checks of [oq_installation()].
+#' * `requirements`, only with a `plan`: each `id` and `text`, with its `outcome`: `"met"`,
+#'   `"failed"` or `"no evidence"`. `requirement_links` has the units and cases behind that.
 #' * `drift`, only with a `baseline`: the `results`, `causes` and `set_aside` of [oq_compare()].
 #'
 #' Errors have the class `valpack_error`.
@@ -162,6 +172,13 @@ recorder <- function(tracing = NULL) {
 #' future::plan(before)
 #' oq$details[c("package", "unit", "status", "host")]
 oq_record <- recorder()
+
+check_traceable <- function(engine, shard, plan) {
+  if (!identical(engine, "local") || !is.null(shard)) {
+    abort("Tracing runs on this host only, with no {.arg engine} or {.arg shard}.", "argument")
+  }
+  if (!is.null(plan)) abort("Tracing takes the names of packages, and no {.arg plan}.", "argument")
+}
 
 evidence_types <- function() engine(rs_evidence_types)
 

@@ -20,6 +20,8 @@ read_record <- function(dir) {
       ),
       record[c("details", "attempts", "cases", "suites", "packages", "exports")],
       list(reached = reached_table(record)),
+      if (!is.null(record$installation)) list(installation = as_installation(record$installation)),
+      record$matrix,
       if (!is.null(record$drift)) list(drift = with_notes(record$drift))
     ),
     assessment = record$assessment,

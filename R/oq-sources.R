@@ -11,7 +11,7 @@ check_sources <- function(sources) {
 
 # Gives `source` to each package that has one, preferring that of the installed version.
 with_sources <- function(packages, sources, types, scratch) {
-  if (is.null(sources) || all(types == "expectations")) return(packages)
+  if (is.null(sources) || all(has_expectations(types))) return(packages)
   versions <- vapply(packages, function(package) package$version, "")
   names(versions) <- package_names(packages)
   paths <- unique(unlist(lapply(sources, sources_in, versions)))

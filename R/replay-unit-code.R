@@ -37,13 +37,14 @@ find_origin <- function(oq, row, scratch) {
     what <- paste("the", row$type, "in", basename(suite$path))
     fingerprints <- rbind(fingerprints, fingerprint_row(what, suite$sha256, now))
   }
-  if (row$type == "expectations") {
-    package$expectations <- expectations_of(name, oq$session$expectations)
-    suite <- oq$suites[oq$suites$package == name & oq$suites$origin %in% "expectations", ]
-    if (nrow(suite) && is.null(package$expectations)) {
+  if (has_expectations(row$type)) {
+    root <- if (row$type == "reference") reference_root() else oq$session$expectations
+    package[[row$type]] <- expectations_of(name, root)
+    suite <- oq$suites[oq$suites$package == name & oq$suites$origin %in% row$type, ]
+    if (nrow(suite) && is.null(package[[row$type]])) {
       abort("The expectations of {name} came from {.path {suite$path}}, which is gone.", "source")
     }
-    now <- toString(package$expectations$sha256)
+    now <- toString(package[[row$type]]$sha256)
     fingerprints <- rbind(fingerprints, fingerprint_row("the expectations", suite$sha256[1L], now))
   }
   list(package = package, fingerprints = fingerprints)
@@ -116,7 +117,8 @@ making_of <- function(name, batch) {
       tools::Rd2ex(tools::Rd_db(.(batch$package))[[.(paste0(name, ".Rd"))]], tempfile())
     ),
     tests = call("source", paste0(name, "in")),
-    expectations = bquote(environment(E)$read_expectation_file(.(name)))
+    expectations = ,
+    reference = bquote(environment(E)$read_expectation_file(.(name)))
   )
 }
 
@@ -131,7 +133,7 @@ code_of_unit <- function(unit, batch) batch$worker$unmarked(unit$private$code[[1
 copy_unit_files <- function(batch, row, to) {
   stage <- batch$worker$stage_folder(batch)
   dir.create(to)
-  if (row$type == "expectations") {
+  if (has_expectations(row$type)) {
     saveRDS(batch$worker$vocabulary(), file.path(to, "vocabulary.rds"))
   }
   if (dir.exists(stage) && row$unit != "(load)") {

@@ -105,7 +105,7 @@ unit_header <- function(manifest) {
     } else {
       "The unit's code is in unit.R."
     },
-    if (manifest$type == "expectations") "files/vocabulary.rds holds E().",
+    if (has_expectations(manifest$type)) "files/vocabulary.rds holds E().",
     describe_predecessors(manifest),
     describe_fingerprints(manifest),
     "",

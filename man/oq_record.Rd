@@ -11,6 +11,7 @@ oq_record(
   max_topics = NULL,
   timeout = 600,
   ...,
+  plan = NULL,
   jobs = NULL,
   unit_timeout = NULL,
   donttest = FALSE,
@@ -34,8 +35,8 @@ oq_record(
 \item{lib.loc}{The libraries in which to find \code{packages}. Their dependencies are looked for
 there first, and then in \code{\link[=.libPaths]{.libPaths()}}.}
 
-\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"}, \code{"vignettes"} and
-\code{"expectations"}.}
+\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"}, \code{"vignettes"},
+\code{"expectations"} and \code{"reference"}, which is valpack's own known answers; see \code{\link[=oq_reference]{oq_reference()}}.}
 
 \item{max_topics}{The most help topics to take from each package, counting those without
 examples. Topics past the cap get no row.}
@@ -44,6 +45,10 @@ examples. Topics past the cap get no row.}
 Second attempts have a budget of their own, of the same size. \code{Inf} is no limit.}
 
 \item{...}{Must be empty.}
+
+\item{plan}{A plan's file, as \code{\link[=oq_plan]{oq_plan()}} drafts it. It gives the packages and any other
+arguments that it names, and one that contradicts it is an error. The installation is checked
+against it first, and its requirements count in the conclusion.}
 
 \item{jobs}{How many cores to keep busy. The default is the number that this process may use,
 and at most 2 under \verb{R CMD check}. While a child sleeps, another may have its core, so up to
@@ -115,6 +120,9 @@ other code of a passed unit, or \code{"not_reached"}.
 and \code{sha256}.
 \item \code{packages}: each package and dependency: \code{version}, \code{path}, \code{origin}, \code{built}, the \code{sha256} of
 its files, and whether it was \code{requested} and whether it \code{changed} during the run.
+\item \code{installation}, only with a \code{plan}: the checks of \code{\link[=oq_installation]{oq_installation()}}.
+\item \code{requirements}, only with a \code{plan}: each \code{id} and \code{text}, with its \code{outcome}: \code{"met"},
+\code{"failed"} or \code{"no evidence"}. \code{requirement_links} has the units and cases behind that.
 \item \code{drift}, only with a \code{baseline}: the \code{results}, \code{causes} and \code{set_aside} of \code{\link[=oq_compare]{oq_compare()}}.
 }
 

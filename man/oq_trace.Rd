@@ -16,8 +16,8 @@ oq_trace(
 \arguments{
 \item{packages}{Names of installed packages.}
 
-\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"}, \code{"vignettes"} and
-\code{"expectations"}.}
+\item{types}{The kinds of evidence to collect: any of \code{"examples"}, \code{"tests"}, \code{"vignettes"},
+\code{"expectations"} and \code{"reference"}, which is valpack's own known answers; see \code{\link[=oq_reference]{oq_reference()}}.}
 
 \item{...}{Passed to \code{\link[=oq_record]{oq_record()}}.}
 

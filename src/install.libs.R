@@ -19,7 +19,7 @@ local({
     }
     env
   }
-  worker <- compile(c("../R/trace-functions.R", "../inst/worker/*.R"))
+  worker <- compile(c("../R/package-exports.R", "../R/trace-functions.R", "../inst/worker/*.R"))
   # As bytes, so that only the children that use them pay for unpacking them.
   tracer <- paste0("trace-", c("functions", "instrument", "places", "quoting", "tracer"))
   tracer <- sprintf("../R/%s.R", c("conditions", "engine", "extendr-wrappers", tracer))

@@ -14,7 +14,7 @@ library(testthat)
 helpers <- "tests/testthat/helper-*.R"
 lints <- c(
   lint_with(c("R", "src", "tools")),
-  lint_with("inst/worker", c("R/trace-functions.R", "inst/worker/*.R")),
+  lint_with("inst/worker", c("R/package-exports.R", "R/trace-functions.R", "inst/worker/*.R")),
   lint_with(c("tests", "tests/testthat"), helpers),
   lint_with("bench", c("bench/measure.R", "bench/altered.R", "bench/defects/seed.R", helpers)),
   lint_with("bench/defects"),

@@ -10,7 +10,7 @@ tests="testthat withr processx ps progressr tinytest RUnit svUnit testit knitr r
 tests="$tests callr covr DT future future.batchtools"
 # Real packages that tests and benchmarks run.
 subjects="codetools digest yaml data.table magrittr prettyunits stringr rpart"
-subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr fs htmltools"
+subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr fs htmltools dplyr"
 case "$1" in
   demo) ;;
   test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;

@@ -2,7 +2,9 @@
 # may close every connection.
 
 # How many numbers follow each verb. rust/core/src/model/command.rs says what they mean.
-verbs <- c(list = 1L, ping = 0L, fork = 0L, prepare = 2L, attach = 2L, run = 2L, exit = 0L)
+verbs <- c(
+  list = 1L, load = 1L, ping = 0L, fork = 0L, prepare = 2L, attach = 2L, run = 2L, exit = 0L
+)
 
 receive <- function(expected = names(verbs)) {
   line <- with_file("commands", "r", function(pipe) readLines(pipe, n = 1L))
@@ -68,6 +70,7 @@ json_cases <- function(cases) {
     paste0("{", do.call(paste, c(fields, sep = ",")), "}", recycle0 = TRUE)
   }
   parts <- lapply(c("label", "description", "expected", "observed"), field, json_strings)
+  parts <- c(parts, list(field("digits", json_numbers)))
   expectations <- objects(parts)
   expectations[parts[[1L]] == "\"label\":null"] <- "null"
   fields <- c(

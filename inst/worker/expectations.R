@@ -12,10 +12,14 @@ list_expectations <- function(batch) {
   if (!is.null(folder)) copy_into(stage, folder)
   units <- lapply(r_files(stage, "[.][rR]$"), expectations_unit, stage)
   if (!length(units)) {
-    note <- sprintf("There is no .R file in %s.", file.path(batch$expectations, batch$package))
+    note <- if (batch$type == "reference") {
+      "valpack has no known answers for this package."
+    } else {
+      sprintf("There is no .R file in %s.", file.path(batch$expectations, batch$package))
+    }
     units <- list(empty_unit("(none)", note, "no_suite"))
   }
-  list(units = units, origin = if (!is.null(folder)) "expectations")
+  list(units = units, origin = if (!is.null(folder)) batch$type)
 }
 
 expectations_unit <- function(name, stage) {
@@ -29,7 +33,7 @@ expectations_unit <- function(name, stage) {
 }
 
 prepare_for_expectations <- function(batch) {
-  enter_copy_of_stage(batch, "expectations")
+  enter_copy_of_stage(batch, batch$type)
   words <- vocabulary()
   # For helpers that a file reads with source(), and so outside its own environment.
   list2env(mget(words$vocabulary_names, words), .AutoloadEnv)
@@ -61,11 +65,27 @@ add_result <- function(result, line) {
   words <- vocabulary()
   case <- new_case(words$code_of(result), line)
   credit(case, end_part())
+  case$code <- result$object$expr
+  case$digits <- agreeing_digits(result)
   case$label <- words$label_of(result)
   case$description <- words$description_of(result)
   case$expected <- paste(words$format_expected(result), collapse = "\n")
   case$observed <- words$format_outcome(result$object)
   if (words$is_met(result)) add_met(case, result) else add_unmet(case, result)
+}
+
+# NULL unless plain numbers were compared within a tolerance. Beside a 0, decimal places count.
+agreeing_digits <- function(result) {
+  prototype <- unclass(result$prototypes[[c(result$matches, 1L)[[1L]]]])
+  pair <- lapply(list(prototype$value, result$object$value), unclass)
+  is_plain <- all(vapply(pair, is.numeric, NA)) && length(pair[[1L]]) == length(pair[[2L]])
+  has_tolerance <- !is.null(prototype$value_comparer) &&
+    !vocabulary()$accepts_anything(prototype$value_comparer)
+  if (!is_plain || !has_tolerance) return(NULL)
+  pair <- lapply(pair, as.double)
+  errors <- abs(pair[[2L]] - pair[[1L]]) / ifelse(pair[[1L]] == 0, 1, abs(pair[[1L]]))
+  errors[mapply(identical, pair[[1L]], pair[[2L]]) %in% TRUE] <- 0
+  if (length(errors)) if (anyNA(errors)) 0 else max(0, min(15, floor(-log10(max(errors)))))
 }
 
 add_met <- function(case, result) {

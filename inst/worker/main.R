@@ -30,7 +30,8 @@ evidence <- function(type) {
     examples = list(list = list_examples, prepare = prepare_for_examples, start = start_example),
     tests = list(list = list_tests, prepare = prepare_for_tests, start = start_script),
     vignettes = list(list = list_vignettes, prepare = prepare_for_vignettes, start = start_script),
-    expectations = list(
+    expectations = ,
+    reference = list(
       list = list_expectations, prepare = prepare_for_expectations, start = start_expectations
     )
   )
@@ -47,6 +48,7 @@ serve <- function() {
     numbers <- command$numbers
     switch(command$verb,
       list = own_work(list_batch(numbers)),
+      load = own_work(try_loading(numbers)),
       ping = own_work(send("pong")),
       fork = own_work(fork_child()),
       prepare = own_work(prepare_batch(numbers[[1L]], numbers[[2L]] == 1L, with_package = FALSE)),
@@ -109,12 +111,13 @@ list_batch <- function(number) {
   listing <- evidence(batch$type)$list(batch)
   batch$units <- if (is.null(batch$tracing)) listing$units else with_a_load(listing$units)
   saveRDS(batch, file.path(batch$folder, "batch.rds"), compress = FALSE)
+  exports <- if (can_be_watched(batch)) exports_of(batch$path) else character()
   send(
     "listed",
     units = lapply(batch$units, function(unit) unit[names(unit) != "private"]),
     absent_suggests = as.list(batch$absent), origin = listing$origin,
     left_out = sum(listing$left_out), namespaces = as.list(loadedNamespaces()),
-    exports = as_json_array(json_strings(if (can_be_watched(batch)) exports_of(batch)))
+    exports = as_json_array(json_strings(exports[byte_order(exports)]))
   )
 }
 

@@ -5,6 +5,7 @@
 
 mod cluster;
 mod convert;
+mod plan;
 mod qualify;
 mod run;
 mod trace;
@@ -13,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use extendr_api::prelude::*;
-use valpack_core::{Changes, Error, Kind, Reached, Tables, assess, read_record};
+use valpack_core::{Changes, Error, Kind, Matrix, Reached, Tables, assess, read_record};
 
 use convert::{columns, from_r, tibble, to_json, to_r};
 
@@ -50,6 +51,13 @@ fn rs_read_record(dir: Robj) -> List {
                 .map(qualify::changes_to_r)
                 .transpose()?
                 .map_or(().into(), Robj::from),
+            installation = record
+                .installation
+                .as_deref()
+                .map(plan::installation)
+                .transpose()?
+                .unwrap_or_default(),
+            matrix = Matrix::of(&record).as_ref().map(matrix).transpose()?.unwrap_or_default(),
             assessment = to_json(&assess(&record, &tables)?)?,
             request = to_r(&record.request)?,
             started = record.started,
@@ -60,6 +68,11 @@ fn rs_read_record(dir: Robj) -> List {
         )
         .into())
     })
+}
+
+fn matrix(matrix: &Matrix) -> Outcome<Robj> {
+    Ok(list!(requirements = tibble(&matrix.rows)?, requirement_links = tibble(&matrix.links)?)
+        .into())
 }
 
 /// R counts from 1.
@@ -164,6 +177,7 @@ fn rs_available_cores() -> List {
 extendr_module! {
     mod valpack;
     use cluster;
+    use plan;
     use qualify;
     use run;
     use trace;

@@ -15,20 +15,33 @@ pub fn of_bytes(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn of_file(path: &Path) -> Result<String> {
-    let mut hasher = IoWrapper(Sha256::new());
+    hash_file::<Sha256>(path)
+}
+
+/// dpkg records these.
+pub fn md5_of_file(path: &Path) -> Result<String> {
+    hash_file::<md5::Md5>(path)
+}
+
+fn hash_file<D: Digest + sha2::digest::Update>(path: &Path) -> Result<String> {
+    let mut hasher = IoWrapper(D::new());
     let file = File::open(path).reading(path)?;
     io::copy(&mut io::BufReader::with_capacity(1 << 16, file), &mut hasher).reading(path)?;
     Ok(hex::encode(hasher.0.finalize()))
 }
 
-/// The digest of what `sha256sum` prints for the files in `folders`, given their paths from `root`
-/// in byte order. What cannot be read here cannot be read by R either, and counts by its name.
 pub fn of_folders(root: &Path, folders: &[&str]) -> String {
+    of_bytes(file_list(root, folders))
+}
+
+/// What `sha256sum` prints for the files in `folders`, given their paths from `root` in byte order.
+/// What cannot be read here cannot be read by R either, and counts by its name.
+pub fn file_list(root: &Path, folders: &[&str]) -> String {
     let line = |file: PathBuf| {
         let name = file.strip_prefix(root).unwrap_or(&file).display();
         format!("{}  {name}\n", of_file(&file).unwrap_or_default())
     };
-    of_bytes(files_in(root, folders).into_iter().map(line).collect::<String>())
+    files_in(root, folders).into_iter().map(line).collect()
 }
 
 /// Links are followed, since what they lead to is what R reads.

@@ -30,6 +30,10 @@ pub enum Error {
     Changed(Vec<String>),
     #[error("{0}.")]
     Foreign(String),
+    #[error("Line {line} of '{}': {problem}.", path.display())]
+    Plan { path: PathBuf, line: usize, problem: String },
+    #[error("'{}' is not a lockfile of renv: {problem}.", path.display())]
+    Lockfile { path: PathBuf, problem: String },
     #[error("{0}.")]
     DeviationLog(String),
     #[error("'{}' is in the way, and a bundle is never written over other files.", .0.display())]
@@ -66,6 +70,7 @@ impl Error {
             },
             Self::Read { .. } => "read",
             Self::Changed(_) => "changed",
+            Self::Plan { .. } | Self::Lockfile { .. } => "plan",
             Self::Foreign(_) => "merge",
             Self::DeviationLog(_) => "accepted",
             Self::Tampered { .. } => "verify",

@@ -8,6 +8,7 @@
 
 mod bundle;
 mod digest;
+mod drafting;
 mod drift;
 mod error;
 mod host;
@@ -24,21 +25,30 @@ mod shell;
 mod store;
 mod trace;
 
-pub use bundle::{assess, refuse_if_taken, verify_bundle, write_bundle, write_changes_page};
+pub use bundle::{
+    assess, check_against_bundle, refuse_if_taken, verify_bundle, write_bundle, write_changes_page,
+};
 pub use digest::of_folders as folders_digest;
+pub use drafting::{Draft, plan_of_lockfile, write_starters};
 pub use error::{Error, Result};
+pub use library::installation::read_lockfile;
 pub use library::sources::{source_digest, source_parts, unpack_source};
-pub use model::{ColumnType, Kind, MASK, Machine, Reached, Record, SessionChange, Tables, Tabular};
+pub use model::{
+    Check, ColumnType, Kind, MASK, Machine, Reached, Record, SessionChange, Tables, Tabular,
+};
 pub use parallel::cores;
 pub use process::{best_protection, choose_variables, mask_secrets};
 pub use qualify::reuse::obstacles as reuse_obstacles;
-pub use qualify::{Assessment, Changes, Log, TextRow, TextTable, compare};
+pub use qualify::{
+    Assessment, Changes, Log, Matrix, TextRow, TextTable, compare, installation_outcome,
+};
 pub use run::{Run, list_units};
 pub use sheet::{read_deviation_log, write_deviation_log};
 pub use shell::parse_command_line;
 pub use store::drift::{baseline_digest, compare_records};
 pub use store::logs::read_log;
 pub use store::merge::merge_runs;
+pub use store::plan::read_plan;
 pub use store::read_record;
 pub use store::runs::{inspect_run, remove_run};
 pub use store::shipment::{pack_results, unpack_assignment};

@@ -1,5 +1,7 @@
 //! The command line of `exec/valpack`. R carries the commands out.
 
+use std::ops::Not;
+
 use clap::{ArgAction, Args, Parser};
 use serde::Serialize;
 
@@ -8,6 +10,33 @@ use serde::Serialize;
 #[command(name = "valpack", version, after_help = EXIT_CODES)]
 #[serde(tag = "command", rename_all = "snake_case")]
 pub enum Command {
+    /// Draft a plan, or say what a study uses and its plan lacks
+    Plan {
+        /// A study's folder, an renv.lock, a DESCRIPTION, or names of packages
+        #[arg(required = true)]
+        from: Vec<String>,
+        /// The plan; one that exists is left as it is
+        #[arg(long, value_name = "FILE", default_value = "plan.yml")]
+        path: String,
+        #[command(flatten)]
+        #[serde(flatten)]
+        libraries: Libraries,
+    },
+    /// Check the library against a plan, an renv.lock or a bundle, and run no example
+    #[command(after_help = EXIT_CODES)]
+    Installation {
+        against: String,
+        #[command(flatten)]
+        #[serde(flatten)]
+        libraries: Libraries,
+    },
+    /// Start a file of expectations for each function whose requirement has no evidence
+    Starter {
+        /// A run's folder or a bundle
+        record: String,
+        /// The folder of expectations
+        folder: String,
+    },
     /// Qualify packages
     #[command(after_help = EXIT_CODES)]
     Record(Box<Record>),
@@ -65,18 +94,23 @@ pub enum Command {
     },
 }
 
+/// A flag that is not given is left out, or it could contradict a plan.
 #[derive(Debug, Args, Serialize)]
+#[command(about = None, long_about = None)]
 pub struct Record {
     /// Names of installed packages
-    #[arg(required_unless_present = "all")]
+    #[arg(required_unless_present_any = ["all", "plan"])]
     packages: Vec<String>,
     /// Every package in the libraries
     #[arg(long, conflicts_with = "packages")]
     all: bool,
-    /// A library to find the packages in; may be repeated [default: R's own]
-    #[arg(long, alias = "lib-loc", value_name = "FOLDER")]
-    lib: Vec<String>,
-    /// Any of examples, tests, vignettes and expectations, with commas between [default: examples]
+    /// A plan, which names the packages, the settings and the requirements
+    #[arg(long, value_name = "FILE")]
+    plan: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    libraries: Libraries,
+    /// Any of examples, tests, vignettes, expectations and reference, with commas between [default: examples]
     #[arg(long, value_delimiter = ',')]
     types: Vec<String>,
     /// The most help topics to take from each package
@@ -90,12 +124,14 @@ pub struct Record {
     unit_timeout: Option<f64>,
     /// Run code inside \donttest{}
     #[arg(long)]
+    #[serde(skip_serializing_if = "Not::not")]
     donttest: bool,
     /// A source tarball or folder to take tests from, or a folder of those; may be repeated
     #[arg(long, value_name = "PATH")]
     sources: Vec<String>,
     /// Run tests as they would run away from CRAN
     #[arg(long)]
+    #[serde(skip_serializing_if = "Not::not")]
     not_cran: bool,
     /// The folder that holds a folder of expectation files for each package
     #[arg(long, value_name = "FOLDER")]
@@ -108,6 +144,7 @@ pub struct Record {
     writable: Vec<String>,
     /// Leave the packages' code only the loopback network
     #[arg(long = "no-network", action = ArgAction::SetFalse)]
+    #[serde(skip_serializing_if = "Clone::clone")]
     network: bool,
     /// A bundle or run whose rows are carried over where nothing has changed
     #[arg(long, value_name = "FOLDER")]
@@ -124,6 +161,14 @@ pub struct Record {
     #[command(flatten)]
     #[serde(flatten)]
     common: Common,
+}
+
+#[derive(Debug, Args, Serialize)]
+pub struct Libraries {
+    /// A library to find the packages in; may be repeated [default: R's own]
+    #[arg(long, alias = "lib-loc", value_name = "FOLDER")]
+    #[serde(rename = "lib.loc")]
+    lib: Vec<String>,
 }
 
 #[derive(Debug, Args, Serialize)]

@@ -7,9 +7,10 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// A module may use only those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 19] = [
     "error", "model", "drift", "judge", "schedule", "qualify", "host", "parallel", "digest",
-    "store", "library", "process", "sheet", "bundle", "run", "shell", "trace",
+    "store", "library", "process", "sheet", "drafting", "document", "bundle", "run", "shell",
+    "trace",
 ];
 
 /// These touch no file, process or clock, so every rule in them can be tested as a table.

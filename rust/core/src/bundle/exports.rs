@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::internal;
 use crate::error::Result;
 use crate::model::{ColumnType, Record, Tables, Tabular};
+use crate::qualify::Matrix;
 use crate::qualify::cell::guard_formula;
 use crate::sheet::to_csv;
 
@@ -29,6 +30,14 @@ pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
     // A run of format 1 has none.
     if !tables.exports.is_empty() {
         files.push(("exports.csv", Table::of(&tables.exports)?.csv()?));
+    }
+    files.extend(record.request.plan.iter().map(|it| ("plan.yml", it.text.clone().into_bytes())));
+    if let Some(checks) = &record.installation {
+        files.push(("installation.csv", Table::of(checks)?.csv()?));
+    }
+    if let Some(matrix) = Matrix::of(record) {
+        files.push(("requirements.csv", Table::of(&matrix.rows)?.csv()?));
+        files.push(("requirement-links.csv", Table::of(&matrix.links)?.csv()?));
     }
     files.extend(super::changes::files(record)?);
     Ok(files)

@@ -21,7 +21,8 @@ use self::filed::COVER;
 use self::folder::Staging;
 use self::report::REPORT;
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Attempt, JOURNAL, Record, Tables};
+use crate::library::installation::against_record;
+use crate::model::{Attempt, Check, JOURNAL, Record, Request, Tables};
 use crate::qualify::Log;
 use crate::store::{journal, limits, read_record};
 use crate::{digest, parallel};
@@ -41,7 +42,8 @@ pub fn write_bundle(
     let assessment = assess(&record, &tables)?;
     let conclusion = assessment.conclude(log.as_ref().or(Some(&assessment.filed_log)));
 
-    let logs = Vec::from_iter(logs_of(&record));
+    let lists = record.file_lists().filter(|it| run.join(it).is_file());
+    let logs = Vec::from_iter(logs_of(&record).into_iter().chain(lists));
     let folders = BTreeSet::from_iter(logs.iter().filter_map(|log| Path::new(log).parent()));
     folders.into_iter().try_for_each(|folder| staging.make_folder(folder))?;
     let copy = |log: &String| staging.put(log, &fs::read(run.join(log)).reading(&run.join(log))?);
@@ -74,6 +76,17 @@ pub fn verify_bundle(path: &Path, filed_digest: Option<&str>) -> Result<String> 
     } else {
         Err(Error::Tampered { path: path.into(), problems })
     }
+}
+
+/// For speed, only the journal is held against the seal. `now` describes this machine.
+pub fn check_against_bundle(path: &Path, now: &Request) -> Result<Vec<Check>> {
+    if filed::format_of(path)?.is_some() && !seal::covers(path, JOURNAL)? {
+        return Err(Error::Tampered {
+            path: path.into(),
+            problems: vec![format!("changed: {JOURNAL}")],
+        });
+    }
+    Ok(against_record(&read_record(path)?, now))
 }
 
 /// Catches an edit after which `SHA256SUMS` was written anew.

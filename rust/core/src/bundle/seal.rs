@@ -21,6 +21,14 @@ pub fn write(sums: BTreeMap<String, String>) -> String {
     sums.iter().map(|(name, digest)| format!("{digest}  {name}\n")).collect()
 }
 
+/// Whether this one file is as it was sealed.
+pub fn covers(folder: &Path, name: &str) -> Result<bool> {
+    let line = format!("{}  {name}", digest::of_file(&folder.join(name))?);
+    Ok(String::from_utf8_lossy(&limits::SEAL.read(&folder.join(SUMS))?)
+        .lines()
+        .any(|it| it == line))
+}
+
 /// Returns the digest of `SHA256SUMS`, and a line for each way in which the folder differs from it.
 pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
     let mut present = BTreeMap::new();

@@ -24,7 +24,10 @@ pub fn judge(seen: &[SeenCase], absent: &[String], at_load: &[String]) -> (Vec<C
         };
         in_file.extend(problems.iter().map(placed));
         let (failed, skipped) = (count(Status::Fail), count(Status::Skip));
-        let verdict = combine(*passed, problems);
+        let mut verdict = combine(*passed, problems);
+        if let Some(digits) = expectation.as_ref().and_then(|it| it.digits) {
+            verdict.message += &format!(" Digits that agree: {digits}.");
+        }
         cases.push(Case {
             name: name.clone(),
             line: *line,

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::description::{Description, is_installed};
 use super::surroundings::{Surroundings, version};
 use crate::model::{Dependency, Identity, Request, closure};
 use crate::{digest, parallel};
@@ -23,6 +24,7 @@ pub struct Inventory {
 struct Sighting {
     stamp: String,
     identity: Identity,
+    files: Option<String>,
 }
 
 impl Inventory {
@@ -38,7 +40,9 @@ impl Inventory {
     }
 
     pub fn requires(&self, dependency: &Dependency) -> Vec<String> {
-        self.locate(dependency).map(|path| describe(path).requires).unwrap_or_default()
+        self.locate(dependency)
+            .map(|path| Description::read(path).identity().requires)
+            .unwrap_or_default()
     }
 
     /// If another thread is at it already, this one waits for its answer.
@@ -46,10 +50,16 @@ impl Inventory {
         let sighting = self.sightings.lock().entry(dependency.clone()).or_default().clone();
         let sighting = sighting.get_or_init(|| {
             let path = self.locate(dependency)?;
-            let (stamp, sha256) = (stamp(&path), self.fingerprint(&path));
-            Some(Sighting { stamp, identity: Identity { sha256, ..describe(path) } })
+            let (stamp, (sha256, files)) = (stamp(&path), self.fingerprint(&path));
+            let identity = Identity { sha256, ..Description::read(path).identity() };
+            Some(Sighting { stamp, identity, files })
         });
         sighting.as_ref().map(|sighting| sighting.identity.clone())
+    }
+
+    /// The list behind the fingerprint of a package that has been identified.
+    pub fn file_list(&self, dependency: &Dependency) -> Option<String> {
+        self.sightings.lock().get(dependency)?.get()?.as_ref()?.files.clone()
     }
 
     /// How many packages have to be loaded with this one, other than R's own.
@@ -67,7 +77,7 @@ impl Inventory {
             let Dependency::Package(name) = dependency else { return None };
             let is_same = match (self.locate(dependency), then.get()?) {
                 (Some(path), Some(then)) if path == then.identity.path => {
-                    stamp(&path) == then.stamp || self.fingerprint(&path) == then.identity.sha256
+                    stamp(&path) == then.stamp || self.fingerprint(&path).0 == then.identity.sha256
                 }
                 (now, then) => now.is_none() && then.is_none(),
             };
@@ -89,12 +99,12 @@ impl Inventory {
         Some((parts.next()?.to_str()?, parts.as_path()))
     }
 
-    fn fingerprint(&self, path: &Path) -> String {
-        if path.is_dir() {
-            digest::of_folders(path, &[""])
-        } else {
-            self.surroundings.hash(path).unwrap_or_default()
+    fn fingerprint(&self, path: &Path) -> (String, Option<String>) {
+        if !path.is_dir() {
+            return (self.surroundings.hash(path).unwrap_or_default(), None);
         }
+        let files = digest::file_list(path, &[""]);
+        (digest::of_bytes(&files), Some(files))
     }
 
     fn locate(&self, dependency: &Dependency) -> Option<PathBuf> {
@@ -102,7 +112,7 @@ impl Inventory {
             Dependency::Library(path) => path.is_file().then(|| path.clone()),
             Dependency::Package(name) => self.requested.get(name).cloned().or_else(|| {
                 let mut paths = self.libraries.iter().map(|library| library.join(name));
-                paths.find(|path| path.join("DESCRIPTION").is_file())
+                paths.find(|path| is_installed(path))
             }),
         }
     }
@@ -113,27 +123,4 @@ pub(super) fn stamp(path: &Path) -> String {
     let line =
         |file: &PathBuf| format!("{file:?}{:?}", fs::metadata(file).ok().as_ref().map(version));
     digest::of_bytes(digest::files_in(path, &[""]).iter().map(line).collect::<String>())
-}
-
-fn describe(path: PathBuf) -> Identity {
-    let text = fs::read(path.join("DESCRIPTION")).unwrap_or_default();
-    let unfolded = String::from_utf8_lossy(&text).replace("\n ", " ").replace("\n\t", " ");
-    let field = |name: &str| {
-        let value = unfolded.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
-        Some(value.trim().to_string())
-    };
-    let remote = ["RemoteType", "RemoteUsername", "RemoteRepo", "RemoteSha"].map(field);
-    let remote = Vec::from_iter(remote.into_iter().flatten()).join(" ");
-    let needs = Vec::from_iter(["Depends", "Imports"].into_iter().filter_map(field)).join(",");
-    let names = needs.split(',').filter_map(|entry| entry.split('(').next()).map(str::trim);
-    Identity {
-        version: field("Version"),
-        origin: field("Repository")
-            .or(Some(remote).filter(|text| !text.is_empty()))
-            .or(field("Priority")),
-        built: field("Built"),
-        requires: names.filter(|name| !["", "R"].contains(name)).map(String::from).collect(),
-        path,
-        sha256: String::new(),
-    }
 }

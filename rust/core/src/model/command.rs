@@ -9,6 +9,8 @@ use super::BatchId;
 pub enum Command {
     /// Find the batch's units.
     List(BatchId),
+    /// Load the package with this place in the scratch folder's file `loads`.
+    Load(usize),
     /// Answer once R has started. After a report of why files were read: go on.
     Ping,
     /// For the template: make a child.
@@ -28,6 +30,7 @@ impl Display for Command {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::List(batch) => write!(out, "list {batch}"),
+            Self::Load(package) => write!(out, "load {package}"),
             Self::Ping => write!(out, "ping"),
             Self::Fork => write!(out, "fork"),
             Self::Prepare { batch, is_watched } => {
@@ -50,6 +53,7 @@ mod tests {
     fn each_is_a_verb_and_its_numbers() {
         let lines = [
             (List(1), "list 1"),
+            (Load(3), "load 3"),
             (Ping, "ping"),
             (Fork, "fork"),
             (Prepare { batch: 2, is_watched: false }, "prepare 2 0"),

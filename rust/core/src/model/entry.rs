@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BatchDrift, BatchId, Case, Dependency, Expectation, Extent, Identity, Input, Origin, Reach,
-    Request, UnitDrift, UnitId, Verdict,
+    BatchDrift, BatchId, Case, Check, Dependency, Expectation, Extent, Identity, Input, Origin,
+    Reach, Request, UnitDrift, UnitId, Verdict,
 };
 
 pub const JOURNAL: &str = "journal.jsonl";
@@ -22,6 +22,10 @@ pub enum Entry {
     },
     Resumed {
         at: f64,
+    },
+    /// The library has been held against the plan.
+    Checked {
+        checks: Vec<Check>,
     },
     Identified {
         dependency: Dependency,
@@ -117,6 +121,7 @@ impl Entry {
                 texts
             }
             Self::Drifted { drift, .. } => drift.texts_mut(),
+            Self::Checked { checks } => checks.iter_mut().map(|it| &mut it.found).collect(),
             _ => Vec::new(),
         }
     }
@@ -135,6 +140,7 @@ impl Entry {
             | Self::Undelivered { batch, .. } => Some(batch),
             Self::Opened { .. }
             | Self::Resumed { .. }
+            | Self::Checked { .. }
             | Self::Identified { .. }
             | Self::Inputs { .. }
             | Self::Altered { .. }
@@ -201,9 +207,12 @@ pub struct Attempt {
     pub log: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<Case>,
-    /// Only for a pass.
+    /// Only for a pass or a failure.
     #[serde(default, skip_serializing_if = "Reach::is_empty")]
     pub reach: Reach,
+    /// In its place for base, which cannot be watched: the calls in the unit's own code.
+    #[serde(default, skip_serializing_if = "Reach::is_empty")]
+    pub calls: Reach,
     /// It left a setting or a file that a later unit could trip over.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_leftovers: bool,
@@ -228,6 +237,11 @@ impl Attempt {
     pub fn files(&self) -> impl Iterator<Item = String> {
         [self.log.clone()].into_iter().chain(self.results_file())
     }
+}
+
+/// What `sha256sum` prints for a package's files. Its fingerprint is the digest of that.
+pub fn file_list_of(package: &str) -> String {
+    format!("{LOGS}/_files/{package}.sha256")
 }
 
 pub fn results_beside(log: &str) -> String {

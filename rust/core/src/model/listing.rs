@@ -35,6 +35,8 @@ pub enum Origin {
     Source,
     /// The user's folder of expectations.
     Expectations,
+    /// valpack's own.
+    Reference,
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -23,6 +23,7 @@ pub enum Report {
     Ended(Box<Account>),
     /// R is shutting down in the middle of a unit.
     Exiting(Box<Account>),
+    Loaded(Loading),
     /// The template has finished its start.
     #[serde(deserialize_with = "no_fields")]
     Pong,
@@ -34,6 +35,17 @@ pub enum Report {
     Trouble {
         message: String,
     },
+}
+
+/// What came of loading a package's namespace.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Loading {
+    #[serde(deserialize_with = "required")]
+    pub error: Option<String>,
+    /// What its compiled code needs and the system lacks. `None` without any, or if nobody can tell.
+    #[serde(deserialize_with = "required")]
+    pub unresolved: Option<Vec<String>>,
 }
 
 /// Why a file was read. The best evidence of use comes first.
@@ -65,6 +77,9 @@ pub struct Account {
     /// `None` if the package was not watched.
     #[serde(deserialize_with = "required")]
     pub reach: Option<SeenReach>,
+    /// Only for base: the calls in the code that ran.
+    #[serde(deserialize_with = "required")]
+    pub calls: Option<SeenReach>,
     /// It has changed a setting of its process that stays so for the next unit.
     pub has_leftovers: bool,
     /// Packages that were looked for and not found: in the unit, and in its latest expression.

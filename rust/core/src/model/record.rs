@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{
-    Attempt, BatchDrift, Contents, Dependency, Entry, Identities, Input, JOURNAL, LOGS, Reason,
-    Request, Row, UnitId, Verdict, closure,
+    Attempt, BatchDrift, BatchId, Check, Contents, Dependency, Entry, Identities, Input, JOURNAL,
+    LOGS, Plan, Reason, Request, Row, UnitId, Verdict, closure, file_list_of, is_package_name,
 };
 use crate::error::{Error, Result};
 
@@ -15,6 +15,9 @@ pub struct Record {
     /// That of the journal.
     pub format: u32,
     pub request: Request,
+    pub plan: Option<Plan>,
+    /// Against the plan.
+    pub installation: Option<Vec<Check>>,
     pub started: f64,
     pub ended: Option<f64>,
     pub interrupted: bool,
@@ -46,6 +49,10 @@ pub struct BatchRecord {
 }
 
 impl BatchRecord {
+    fn new(request: &Request, id: BatchId) -> Self {
+        Self { contents: (!request.is_asked_for(id)).then(Contents::default), ..Self::default() }
+    }
+
     pub fn attempts_at(&self, unit: &UnitId) -> &[Attempt] {
         self.attempts.get(unit).map_or(&[], Vec::as_slice)
     }
@@ -95,7 +102,9 @@ impl Record {
         let mut record = Self {
             dir: dir.into(),
             format,
-            batches: vec![BatchRecord::default(); request.batch_count()],
+            batches: (0..request.batch_count()).map(|id| BatchRecord::new(&request, id)).collect(),
+            plan: request.parsed_plan()?,
+            installation: None,
             request: *request,
             started: at,
             ended: None,
@@ -115,6 +124,7 @@ impl Record {
     fn apply(&mut self, entry: Entry) -> Option<()> {
         match entry {
             Entry::Opened { .. } => return None,
+            Entry::Checked { checks } => self.installation = Some(checks),
             Entry::Listed { batch, contents } => {
                 self.batches.get_mut(batch)?.contents = Some(contents)
             }
@@ -148,6 +158,7 @@ impl Record {
             Entry::Changed { package } => drop(self.changed.insert(package)),
             Entry::Attempt(attempt) if !is_log_path(&attempt.log) => return None,
             Entry::Attempt(attempt) if !attempt.reach.fits(attempt.cases.len()) => return None,
+            Entry::Attempt(attempt) if !attempt.calls.fits(attempt.cases.len()) => return None,
             Entry::Attempt(attempt) => {
                 let attempts = &mut self.batches.get_mut(attempt.batch)?.attempts;
                 attempts.entry(attempt.unit.clone()).or_default().push(attempt);
@@ -176,6 +187,16 @@ impl Record {
         closure([Dependency::Package(package.into())], |one| match self.identities.get(one) {
             Some(Some(identity)) => identity.requires.clone(),
             _ => Vec::new(),
+        })
+    }
+
+    /// The lists of its packages' files, which a run of format 1 does not have.
+    pub fn file_lists(&self) -> impl Iterator<Item = String> {
+        self.identities.iter().filter_map(|(dependency, identity)| match dependency {
+            Dependency::Package(name) if identity.is_some() && is_package_name(name) => {
+                Some(file_list_of(name))
+            }
+            _ => None,
         })
     }
 

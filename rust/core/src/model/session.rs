@@ -36,6 +36,11 @@ pub struct Session {
     pub baseline: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline_sha256: Option<String>,
+    /// The plan's file, and its digest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan_sha256: Option<String>,
     /// What each script gives to `set.seed()` first. Examples always get 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
@@ -238,6 +243,7 @@ impl Session {
     pub fn changes_of_run(&self, new: &Self) -> Vec<SessionChange> {
         [
             changes!(self, new; types, timeout, unit_timeout, sources, expectations, baseline_sha256),
+            changes!(self, new; plan_sha256),
             Vec::from_iter(SessionChange::of("lib.loc", &self.lib_loc, &new.lib_loc)),
             self.changes_of_conditions(new),
             self.machine.changes_of_system(&new.machine),

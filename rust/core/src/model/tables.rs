@@ -108,7 +108,8 @@ impl<'a> Tables<'a> {
             exports: ExportRow::all(record),
             ..Self::default()
         };
-        for (id, batch) in record.batches.iter().enumerate() {
+        let batches = record.batches.iter().enumerate();
+        for (id, batch) in batches.filter(|(id, _)| record.request.is_asked_for(*id)) {
             let (package, kind) = record.request.batch(id);
             let name = package.name.as_str();
             let (mut counts, mut total) = (Counts::default(), 0.0);

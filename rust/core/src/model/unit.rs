@@ -12,10 +12,18 @@ pub enum Kind {
     Tests,
     Vignettes,
     Expectations,
+    /// valpack's own expectations.
+    Reference,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Examples, Self::Tests, Self::Vignettes, Self::Expectations];
+    pub const ALL: [Self; 5] =
+        [Self::Examples, Self::Tests, Self::Vignettes, Self::Expectations, Self::Reference];
+
+    /// Whether its units are files of `E()`.
+    pub fn has_expectations(self) -> bool {
+        matches!(self, Self::Expectations | Self::Reference)
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -23,6 +31,7 @@ impl Kind {
             Self::Tests => "tests",
             Self::Vignettes => "vignettes",
             Self::Expectations => "expectations",
+            Self::Reference => "reference",
         }
     }
 }

@@ -8,7 +8,7 @@ use valpack_outline::Results;
 
 use super::child::{Child, Event};
 use crate::host;
-use crate::model::{Account, Command, Ending, Listing, Motive, Observation, Report};
+use crate::model::{Account, Command, Ending, Listing, Loading, Motive, Observation, Report};
 
 /// Budgets and splits depend on the clock, so waiting threads look at it this often.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -21,6 +21,7 @@ pub type Flow<T> = std::result::Result<T, Stop>;
 pub struct Answer {
     pub seen: Observation,
     pub listing: Option<Listing>,
+    pub loading: Option<Loading>,
     /// The process id of the warden of a new fork.
     pub forked: Option<u32>,
     pub log: String,
@@ -49,6 +50,7 @@ pub fn ask(
     let (started_at, clock) = (host::now(), Instant::now());
     let (mut started, mut account, mut listing) = (false, Account::default(), None);
     let (mut libraries, mut forked, mut motives) = (Vec::new(), None, Vec::new());
+    let mut loading = None;
     let mut event = child.send(command).map(|()| None);
     let ending = loop {
         match event {
@@ -69,6 +71,10 @@ pub fn ask(
             }
             Ok(Some(Event::Report(Report::Listed(units)))) => {
                 listing = Some(units);
+                break Ending::Reported;
+            }
+            Ok(Some(Event::Report(Report::Loaded(outcome)))) => {
+                loading = Some(outcome);
                 break Ending::Reported;
             }
             Ok(Some(Event::Report(Report::Pong))) => break Ending::Reported,
@@ -94,6 +100,7 @@ pub fn ask(
     Ok(Answer {
         seen: Observation { started, ending, account, file_read: None },
         listing,
+        loading,
         forked,
         libraries,
         accesses: child.take_accesses(),

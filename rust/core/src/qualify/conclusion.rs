@@ -8,7 +8,9 @@ use super::draft::draft;
 use super::former::FormerConclusion;
 use super::gap::Gap;
 use super::log::{Log, LogEntry, TextTable};
+use super::planned;
 use super::remedy::Advice;
+use super::requirements::Matrix;
 use super::survey::Survey;
 use super::tally::{self, Tally, most_frequent};
 use super::wording::{agreeing, counted, if_any};
@@ -72,11 +74,17 @@ impl Assessment {
     pub fn of(record: &Record, tables: &Tables) -> Self {
         let tally = Tally::of(tables);
         let packages = record.request.packages.iter();
+        let (mut survey, mut findings) = (Survey::of(record), Vec::new());
+        if let Some(matrix) = Matrix::of(record) {
+            survey.deviations.splice(..0, planned::deviations(record, &matrix));
+            findings = planned::findings(record, &matrix);
+        }
+        findings.extend(tally::findings(record, tables, &tally));
         Self {
-            survey: Survey::of(record),
+            survey,
             versions: packages.map(|one| (one.name.clone(), one.version.clone())).collect(),
             shard: record.request.session.shard,
-            findings: tally::findings(record, tables, &tally),
+            findings,
             tally,
             filed_log: Log::default(),
             former: None,

@@ -33,7 +33,16 @@ pub struct Place {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Problem {
-    Failure { message: String, is_of_network: bool, unit_has_cases: bool },
+    Failure {
+        message: String,
+        is_of_network: bool,
+        unit_has_cases: bool,
+    },
+    /// A failure that is of no unit: the plan is not kept.
+    Breach {
+        message: String,
+        remedy: Remedy,
+    },
     Gap(Gap),
 }
 
@@ -61,13 +70,13 @@ impl Deviation {
     pub fn gap(&self) -> Option<&Gap> {
         match &self.problem {
             Problem::Gap(gap) => Some(gap),
-            Problem::Failure { .. } => None,
+            Problem::Failure { .. } | Problem::Breach { .. } => None,
         }
     }
 
     pub fn text(&self) -> String {
         plain(&match &self.problem {
-            Problem::Failure { message, .. } => message.clone(),
+            Problem::Failure { message, .. } | Problem::Breach { message, .. } => message.clone(),
             Problem::Gap(gap) => format!("{}: {}", gap.name(), gap.detail()),
         })
     }
@@ -76,6 +85,10 @@ impl Deviation {
         match &self.problem {
             Problem::Failure { is_of_network: true, .. } => Remedy::Connect.for_one(Noun::Failure),
             Problem::Failure { .. } => Remedy::MendFailure.for_one(Noun::Failure),
+            Problem::Breach { remedy: Remedy::MeetRequirement, .. } => {
+                Remedy::MeetRequirement.for_one(Noun::Requirement)
+            }
+            Problem::Breach { remedy, .. } => remedy.clone().for_package(),
             Problem::Gap(gap) => gap.steps(),
         }
     }

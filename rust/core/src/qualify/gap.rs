@@ -58,6 +58,20 @@ pub enum Gap {
         kind: Kind,
         message: String,
     },
+    UncheckedInstallation {
+        message: String,
+    },
+    /// For a requirement.
+    NoEvidence {
+        message: String,
+    },
+    /// `least` is the share that the plan asks for.
+    TooLittleRan {
+        executed: usize,
+        of: usize,
+        least: f64,
+        steps: Vec<Step>,
+    },
 }
 
 impl Gap {
@@ -86,6 +100,9 @@ impl Gap {
             Self::BadOutcome { .. } => "bad outcome",
             Self::OutputDiffers { .. } => "output differs",
             Self::ResultsChanged { .. } => "results changed",
+            Self::UncheckedInstallation { .. } => "unchecked installation",
+            Self::NoEvidence { .. } => "no evidence",
+            Self::TooLittleRan { .. } => "too little ran",
         }
     }
 
@@ -113,7 +130,14 @@ impl Gap {
             }
             Self::UncheckedExpectations { message, .. }
             | Self::OutputDiffers { message, .. }
-            | Self::ResultsChanged { message, .. } => message.clone(),
+            | Self::ResultsChanged { message, .. }
+            | Self::UncheckedInstallation { message }
+            | Self::NoEvidence { message } => message.clone(),
+            Self::TooLittleRan { executed, of, least, .. } => format!(
+                "{executed} of {} with code ran, and the plan asks for {}%.",
+                counted(*of, "unit"),
+                (least * 1e4).round() / 1e2
+            ),
             Self::BadOutcome { observed } => format!("The outcome was {observed}"),
         }
     }
@@ -123,7 +147,11 @@ impl Gap {
             Self::Unfinished => Remedy::FinishRun.for_package(),
             Self::Changed { .. } => Remedy::RunAgain.for_package(),
             Self::NotJudged { kind, remedy, .. } => remedy.clone().for_one(Noun::Unit(*kind)),
-            Self::NothingExecuted { steps } | Self::AllSkipped { steps } if steps.is_empty() => {
+            Self::NothingExecuted { steps }
+            | Self::AllSkipped { steps }
+            | Self::TooLittleRan { steps, .. }
+                if steps.is_empty() =>
+            {
                 Remedy::FindOtherEvidence.for_package()
             }
             Self::UncheckedExpectations { steps, .. } if steps.is_empty() => {
@@ -132,6 +160,7 @@ impl Gap {
             Self::NothingExecuted { steps }
             | Self::AllSkipped { steps }
             | Self::AbsentPackages { steps, .. }
+            | Self::TooLittleRan { steps, .. }
             | Self::UncheckedExpectations { steps, .. } => steps.clone(),
             Self::NoTests { supplied: None } => Remedy::GiveSources.for_package(),
             Self::NoTests { .. } => Remedy::GiveInstalledVersion.for_package(),
@@ -143,6 +172,8 @@ impl Gap {
             }
             Self::OutputDiffers { kind, .. } => Remedy::ReadDifference.for_one(Noun::Unit(*kind)),
             Self::ResultsChanged { kind, .. } => Remedy::ReviewChanges.for_one(Noun::Unit(*kind)),
+            Self::UncheckedInstallation { .. } => Remedy::CheckAgain.for_package(),
+            Self::NoEvidence { .. } => Remedy::WriteStarter.for_one(Noun::Requirement),
         }
     }
 

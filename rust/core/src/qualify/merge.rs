@@ -32,8 +32,9 @@ pub fn join(records: &[Record]) -> Result<Whole<'_>> {
     let owners: Vec<_> = owners.collect::<Result<_>>()?;
     let packages = owners.iter().map(|&(share, place)| share.request.packages[place].clone());
     let request = shares[0].record.request.about(packages.collect());
+    let plan = shares[0].record.request.plan.clone();
     Ok(Whole {
-        request: Request { session: merged_session(&shares), ..request },
+        request: Request { session: merged_session(&shares), plan, ..request },
         owners,
         identities,
     })

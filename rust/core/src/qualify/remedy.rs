@@ -16,7 +16,11 @@ const PACKAGES_NAMED: usize = 3;
 pub enum Remedy {
     FinishRun,
     RunAgain,
+    MendInstallation,
+    CheckAgain,
     MendFailure,
+    MeetRequirement,
+    WriteStarter,
     Connect,
     MendLoading,
     GiveSources,
@@ -47,18 +51,21 @@ pub enum Noun {
     Case(Kind),
     Unit(Kind),
     Failure,
+    Requirement,
 }
 
 impl Noun {
     pub fn as_str(self) -> &'static str {
         match self {
-            Self::Case(Kind::Expectations) => "expectation",
+            Self::Case(Kind::Expectations | Kind::Reference) => "expectation",
             Self::Case(_) => "test",
             Self::Unit(Kind::Examples) => "example",
             Self::Unit(Kind::Tests) => "test file",
             Self::Unit(Kind::Vignettes) => "vignette",
             Self::Unit(Kind::Expectations) => "expectation file",
+            Self::Unit(Kind::Reference) => "reference file",
             Self::Failure => "failure",
+            Self::Requirement => "requirement",
         }
     }
 }
@@ -83,10 +90,19 @@ impl Remedy {
     fn sentence(&self, scope: &Scope) -> String {
         let packages = scope.packages();
         let (these, more) = (scope.amounts(""), scope.amounts("more "));
+        let requirements = counted(scope.amounts.values().sum(), "requirement");
         match self {
             Self::FinishRun => "Finish the run with `oq_resume()`.".into(),
             Self::RunAgain => "Run again, while nothing installs or writes packages.".into(),
             Self::MendFailure => format!("Find the cause of {these} with `oq_log()`, and fix it."),
+            Self::MendInstallation => {
+                format!("Install {packages} as the plan says, or repair that.")
+            }
+            Self::CheckAgain => format!("Remove what kept {packages} from loading, and run again."),
+            Self::MeetRequirement => format!("Fix the units that fail {requirements}."),
+            Self::WriteStarter => format!(
+                "Write expectations for {requirements}: `oq_starter(oq, \"expectations\")` starts the files."
+            ),
             Self::Connect => format!("Let the run reach the network, to fix {these}."),
             Self::MendLoading => format!("Repair the installation, to run {more}."),
             Self::GiveSources => format!("Give `sources` for the tests of {packages}."),

@@ -51,7 +51,8 @@ pub fn candidates(earlier: &Record, request: &Request) -> Vec<Candidate> {
             let is_clean = statuses.all(|status| matches!(status, Status::Pass | Status::Skip));
             (is_same && is_clean).then_some((request.find_batch(&package.name, kind)?, old))
         };
-        let batches: Vec<_> = request.types.iter().map(pair).collect::<Option<_>>()?;
+        let types = package.types.as_deref().unwrap_or(&request.types);
+        let batches: Vec<_> = types.iter().map(pair).collect::<Option<_>>()?;
         let used = batches.iter().flat_map(|&(_, old)| earlier.batches[old].uses.iter().cloned());
         let mut depends_on = earlier.needs_of(&package.name);
         depends_on.extend(used);
@@ -72,9 +73,9 @@ fn has_same_supplied_files(
     let source = |package: &Package| package.source.as_ref().map(|it| it.sha256.clone());
     match kind {
         Kind::Examples | Kind::Tests | Kind::Vignettes => source(then) == source(now),
-        Kind::Expectations => {
+        Kind::Expectations | Kind::Reference => {
             ran.contents.as_ref().and_then(|it| it.suite.as_ref()).map(|it| &it.sha256)
-                == now.expectations.as_ref().map(|it| &it.sha256)
+                == now.folder_of(kind).map(|it| &it.sha256)
         }
     }
 }

@@ -12,7 +12,7 @@ use super::tally::{BAD, changed_during};
 use super::wording::counted;
 use crate::model::{
     BatchId, Case, Contents, Difference, Finding, Kind, Package, Reason, Record, Session, Status,
-    UnitDrift, UnitId, UnitRecord, Verdict,
+    UnitDrift, UnitId, UnitRecord, Verdict, nearest,
 };
 
 /// Stands for the package where a gap is of the whole run.
@@ -32,22 +32,35 @@ impl Survey {
     pub fn of(record: &Record) -> Self {
         let mut survey = Self { deviations: gaps_of_run(record), skips: Vec::new() };
         for package in 0..record.request.packages.len() {
-            let batches = record.request.batches_of(package).map(|id| Batch::of(record, id));
-            survey.add_package(&record.request.packages[package], &Vec::from_iter(batches));
+            let ids =
+                record.request.batches_of(package).filter(|&id| record.request.is_asked_for(id));
+            let batches = Vec::from_iter(ids.map(|id| Batch::of(record, id)));
+            let package = &record.request.packages[package];
+            let least = record.plan.as_ref().and_then(|it| it.package(&package.name)?.min_share);
+            survey.add_package(package, &batches, least);
         }
         survey
     }
 
-    fn add_package(&mut self, package: &Package, batches: &[Batch]) {
+    /// `least` is the share of its units with code that has to be executed.
+    fn add_package(&mut self, package: &Package, batches: &[Batch], least: Option<f64>) {
         let steps = Vec::from_iter(batches.iter().flat_map(|batch| batch.steps(&batch.units)));
         let was_executed = batches.iter().any(Batch::was_executed);
         if !was_executed {
-            let own = batches.iter().filter(|batch| batch.kind != Kind::Expectations);
+            let own = batches.iter().filter(|batch| !batch.kind.has_expectations());
             let mut steps = Vec::from_iter(own.flat_map(|batch| batch.steps(&batch.units)));
             if steps.is_empty() && batches.iter().any(Batch::has_other_cause) {
                 steps = Remedy::CloseOtherGaps.for_package();
             }
             self.deviations.push(gap_at(place_of(package), Gap::NothingExecuted { steps }));
+        }
+        let reasons = || batches.iter().flat_map(Batch::verdicts).map(|it| it.reason);
+        let executed = reasons().filter(|it| it.was_executed()).count();
+        let of = reasons().filter(|it| it.has_code()).count();
+        if let Some(least) = least.filter(|&it| was_executed && (executed as f64 / of as f64) < it)
+        {
+            let gap = Gap::TooLittleRan { executed, of, least, steps: steps.clone() };
+            self.deviations.push(gap_at(place_of(package), gap));
         }
         for batch in batches {
             // "Nothing executed" says that already.
@@ -83,17 +96,11 @@ fn gaps_of_run(record: &Record) -> Vec<Deviation> {
     }
     for folder in session.stray_expectations.as_deref().unwrap_or_default() {
         let asked_for = request.packages.iter().map(|package| &package.name);
-        let nearest =
-            nearest(folder, asked_for.chain(session.shard_of.iter().flat_map(|it| &it.0)));
+        let known = asked_for.chain(session.shard_of.iter().flat_map(|it| &it.0));
+        let nearest = nearest(folder, known.map(String::as_str)).map(String::from);
         gaps.push(gap_at(place(folder, expectations), Gap::StrayFolder { nearest }));
     }
     gaps
-}
-
-fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> Option<String> {
-    let name = name.to_lowercase();
-    let distances = known.map(|one| (strsim::osa_distance(&name, &one.to_lowercase()), one));
-    distances.min().filter(|&(edits, _)| edits <= name.len() / 2).map(|(_, one)| one.clone())
 }
 
 fn place_of(package: &Package) -> Place {
@@ -186,6 +193,7 @@ impl<'a> Batch<'a> {
             Kind::Expectations => {
                 (is_empty && self.package.expectations.is_some()).then_some(Gap::NoExpectations)
             }
+            Kind::Reference => None,
             Kind::Tests if is_empty => (supplied.as_ref() != Some(&self.package.version))
                 .then_some(Gap::NoTests { supplied }),
             _ if self.was_executed() => self.absent_packages(),
@@ -316,7 +324,7 @@ impl<'a> Batch<'a> {
 
     fn unchecked_expectations(&self, unit: &UnitRecord, own: Option<&Verdict>) -> Option<Gap> {
         let mut verdicts = own.into_iter().chain(cases_of(unit).iter().map(|case| &case.verdict));
-        let short = verdicts.find(|it| self.kind == Kind::Expectations && is_short(it))?;
+        let short = verdicts.find(|it| self.kind.has_expectations() && is_short(it))?;
         let steps = self.steps(std::slice::from_ref(unit));
         Some(Gap::UncheckedExpectations { message: short.message.clone(), steps })
     }

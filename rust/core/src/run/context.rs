@@ -40,7 +40,7 @@ impl Context {
         let recorder = Arc::new(Recorder::new(journal, conditions.clone(), control.clone()));
         Self {
             tasks: Tasks::new(&request, launch.jobs, recorder.clone(), control.clone()),
-            dependencies: Dependencies::new(&request, recorder.clone()),
+            dependencies: Dependencies::new(&request, dir, recorder.clone(), control.clone()),
             dir: dir.into(),
             request,
             launch,

@@ -1,26 +1,43 @@
 //! Records what each batch depended on, each thing once.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::control::Control;
 use super::recorder::Recorder;
 use crate::library::Inventory;
-use crate::model::{BatchId, Dependency, Entry, Record, Request, closure};
+use crate::model::{BatchId, Dependency, Entry, Record, Request, closure, file_list_of};
 use crate::process::Flow;
+use crate::store::{limits, logs};
 
 pub struct Dependencies {
     pub inventory: Inventory,
     identified: Mutex<BTreeSet<Dependency>>,
     uses: Mutex<HashMap<BatchId, BTreeSet<Dependency>>>,
+    dir: PathBuf,
     recorder: Arc<Recorder>,
+    control: Arc<Control>,
 }
 
 impl Dependencies {
-    pub fn new(request: &Request, recorder: Arc<Recorder>) -> Self {
+    pub fn new(
+        request: &Request,
+        dir: &Path,
+        recorder: Arc<Recorder>,
+        control: Arc<Control>,
+    ) -> Self {
         let (identified, uses) = Default::default();
-        Self { inventory: Inventory::new(request), identified, uses, recorder }
+        Self {
+            inventory: Inventory::new(request),
+            identified,
+            uses,
+            dir: dir.into(),
+            recorder,
+            control,
+        }
     }
 
     pub fn continue_from(&self, record: &Record) {
@@ -32,6 +49,11 @@ impl Dependencies {
         let mut identified = self.identified.lock();
         if !identified.insert(dependency.clone()) {
             return Ok(());
+        }
+        let list = self.inventory.file_list(dependency);
+        if let Some(list) = list.filter(|it| it.len() as u64 <= limits::LOG.bytes) {
+            let name = file_list_of(&dependency.to_string());
+            self.control.or_fail(logs::put_log(&self.dir, &name, list.as_bytes()))?;
         }
         self.recorder.append(Entry::Identified { dependency: dependency.clone(), identity })
     }

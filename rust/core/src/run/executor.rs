@@ -335,7 +335,14 @@ impl<'a> Executor<'a> {
         let results = results.map(|it| write_results(&self.run.dir, &log, it)).transpose();
         let Observation { account, file_read, .. } = &answer.seen;
         let file_read = file_read.as_ref().map(|(_, file)| file.as_str());
-        let reach = account.reach.as_ref().filter(|_| verdict.status() == Status::Pass);
+        let was_executed = verdict.reason.was_executed();
+        let [reach, calls] =
+            [(&account.reach, file_read), (&account.calls, None)].map(|(seen, file)| {
+                seen.as_ref()
+                    .filter(|_| was_executed)
+                    .map(|it| Reach::of(it, file))
+                    .unwrap_or_default()
+            });
         self.run.recorder.append(Entry::Attempt(Attempt {
             batch,
             unit: unit.clone(),
@@ -349,7 +356,8 @@ impl<'a> Executor<'a> {
             log,
             results: self.run.control.or_fail(results)?,
             cases,
-            reach: reach.map(|seen| Reach::of(seen, file_read)).unwrap_or_default(),
+            reach,
+            calls,
             has_leftovers: account.has_leftovers,
         }))
     }

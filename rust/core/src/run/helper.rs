@@ -7,7 +7,9 @@ use valpack_confine::Access;
 use super::job::Job;
 use super::{Context, inputs};
 use crate::library::sources::INSTALLED_FOLDERS;
-use crate::model::{BatchId, Command, Dependency, Ending, Folder, Listing, Origin, Package, Suite};
+use crate::model::{
+    BatchId, Command, Dependency, Ending, Folder, Kind, Listing, Origin, Package, Suite,
+};
 use crate::process::{Answer, Child, Flow, ask, exceeded};
 use crate::{digest, judge};
 
@@ -35,7 +37,7 @@ impl<'a> Helper<'a> {
 
     pub fn list(&mut self, job: &mut Job, batch: BatchId) -> Flow<()> {
         let mut answer = self.ask(job, Command::List(batch))?;
-        let (package, _) = self.run.request.batch(batch);
+        let (package, kind) = self.run.request.batch(batch);
         let imports = self.run.dependencies.inventory.count_imports(&package.name);
         let listing = answer.listing.take().map(|listing| Listing { imports, ..listing });
         let listing = listing.ok_or_else(|| judge::never_started(&answer.seen.ending));
@@ -45,7 +47,7 @@ impl<'a> Helper<'a> {
         let packages = [absent.collect(), namespaces.collect()]
             .map(|names: Vec<_>| names.into_iter().map(Dependency::Package).collect());
         self.record_inputs(batch, answer, packages)?;
-        self.run.tasks.listed(batch, listing, origin.map(|origin| suite(package, origin)))
+        self.run.tasks.listed(batch, listing, origin.map(|origin| suite(package, kind, origin)))
     }
 
     fn ask(&mut self, job: &mut Job, command: Command) -> Flow<Answer> {
@@ -92,10 +94,10 @@ impl<'a> Helper<'a> {
         run.dependencies.record_uses(batch, [absent, loaded, self.loaded.clone()].concat())?;
 
         // Reuse compares the supplied files by their digests, wherever they are by then.
-        let (package, _) = run.request.batch(batch);
+        let (package, kind) = run.request.batch(batch);
         let source = package.source.as_ref().map(|it| &it.path);
         let supplied: Vec<&PathBuf> =
-            source.into_iter().chain(package.expectations.as_ref().map(|it| &it.path)).collect();
+            source.into_iter().chain(package.folder_of(kind).map(|it| &it.path)).collect();
         let is_supplied = |access: &Access| {
             access.path().is_some_and(|path| supplied.iter().any(|it| path.starts_with(it)))
         };
@@ -108,8 +110,8 @@ impl<'a> Helper<'a> {
     }
 }
 
-fn suite(package: &Package, origin: Origin) -> Suite {
-    if let (Origin::Expectations, Some(Folder { path, .. })) = (origin, &package.expectations) {
+fn suite(package: &Package, kind: Kind, origin: Origin) -> Suite {
+    if let Some(Folder { path, .. }) = package.folder_of(kind) {
         // Hashed again, since the files may have been edited while the batch waited.
         return Suite { origin, path: path.clone(), sha256: digest::of_folders(path, &["."]) };
     }

@@ -11,6 +11,7 @@ mod executor;
 mod files;
 mod helper;
 mod inputs;
+mod installation;
 mod job;
 mod listing;
 mod recorder;
@@ -37,6 +38,7 @@ use crate::model::{
     Backend, BatchId, Counts, Dependency, Entry, Protection, Record, Request, closure, difference,
 };
 use crate::process::{Conditions, Flow, Launch, Template, Turn};
+use crate::store::plan::plan_file;
 use crate::store::{Journal, read_record};
 use crate::{digest, host, parallel};
 
@@ -75,6 +77,7 @@ impl Run {
         backend: Backend,
         reuse: Option<&Path>,
     ) -> Result<Self> {
+        let request = Request { plan: plan_file(&request.session)?, ..request };
         let basis = reuse.map(read_record).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
         let conditions = Conditions::new(&request, &launch, dir)?;
         let journal = Journal::create(dir, &request, host::now())?;
@@ -181,6 +184,9 @@ fn prepare(run: &Context, basis: Basis) -> Flow<()> {
         run.control.or_fail(baseline::unchanged(&run.request.session))?;
         run.recorder.append(Entry::Resumed { at: host::now() })?;
         run.continue_from(record);
+    }
+    if !matches!(&basis, Basis::Unfinished(record) if record.installation.is_some()) {
+        installation::check(run)?;
     }
     let requested = run.request.packages.iter().map(|it| Dependency::Package(it.name.clone()));
     let needed = closure(requested, |package| run.dependencies.inventory.requires(package));

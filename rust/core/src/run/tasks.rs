@@ -47,7 +47,9 @@ impl Tasks {
             1 => Company::Nothing,
             _ => Company::OtherLanes,
         };
-        let queue = Queue::new(0..request.batch_count(), request.limits, company);
+        let mut queue = Queue::new(0..request.batch_count(), request.limits, company);
+        let left_out = (0..request.batch_count()).filter(|&id| !request.is_asked_for(id));
+        left_out.for_each(|id| queue.drop_unlisted(id));
         let (earlier, busy, allows_lanes, begun, newly_begun) = Default::default();
         let state = Mutex::new(State { queue, earlier, busy, allows_lanes, begun, newly_begun });
         Self { jobs, epoch: Instant::now(), state, changed: Condvar::new(), recorder, control }

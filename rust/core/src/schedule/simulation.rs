@@ -59,10 +59,10 @@ impl<'a> Simulation<'a> {
             name: at.to_string(),
             version: String::new(),
             path: Default::default(),
-            source: None,
-            expectations: None,
+            ..Package::default()
         };
         let request = Box::new(Request {
+            plan: None,
             packages: (0..suites.len()).map(package).collect(),
             types: vec![Kind::Tests],
             libraries: Vec::new(),
@@ -194,6 +194,7 @@ impl<'a> Simulation<'a> {
             step.unit == 0 && self.suites[core.batch].units.contains(&Model::HurtByFirst);
         self.journal.push(Entry::Attempt(Attempt {
             results: None,
+            calls: Default::default(),
             batch: core.batch,
             unit: name(step.unit),
             number: step.attempt,

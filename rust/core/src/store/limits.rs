@@ -27,6 +27,9 @@ pub const SHIPMENT: Limit = Limit { what: "what travels between hosts", bytes: 1
 pub const SEAL: Limit = Limit { what: "the seal of a bundle", bytes: 256 << 20 };
 /// Room for an entry for each of 250,000 units.
 pub const DEVIATIONS: Limit = Limit { what: "a list of deviations", bytes: 512 << 20 };
+/// Also a lockfile, or a logo. The plan and its logo have to fit into a line of the journal.
+pub const PLAN: Limit = Limit { what: "a plan", bytes: 8 << 20 };
+pub const SIGNATURE: Limit = Limit { what: "a signature", bytes: 1 << 20 };
 /// It holds every row of the journal, and a few of its cases.
 pub const REPORT: Limit = Limit { what: "a report", bytes: JOURNAL.bytes };
 

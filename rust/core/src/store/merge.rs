@@ -1,8 +1,9 @@
 //! Copies the shares of a run into one record.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Journal, read_record, transfer};
+use super::{Journal, limits, logs, read_record, transfer};
 use crate::error::Result;
 use crate::model::Entry;
 use crate::qualify::merge::{Whole, join};
@@ -13,6 +14,17 @@ pub fn merge_runs(shares: &[PathBuf], dir: &Path) -> Result<()> {
 
     let started = shares.iter().map(|share| share.started).fold(f64::MAX, f64::min);
     let mut journal = Journal::create(dir, &request, started)?;
+    if request.plan.is_some() {
+        let mut seen = HashSet::new();
+        let checks = shares.iter().flat_map(|share| share.installation.iter().flatten());
+        let checks = checks.filter(|it| seen.insert(*it)).cloned().collect();
+        journal.append(&Entry::Checked { checks })?;
+    }
+    for share in &shares {
+        for list in share.file_lists().filter(|it| share.dir.join(it).is_file()) {
+            logs::put_log(dir, &list, &limits::LOG.read(&share.dir.join(&list))?)?;
+        }
+    }
     for (dependency, identity) in identities {
         journal.append(&Entry::Identified {
             dependency: dependency.clone(),

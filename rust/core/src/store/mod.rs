@@ -6,9 +6,11 @@ pub mod limits;
 mod lines;
 pub mod logs;
 pub mod merge;
+pub mod plan;
 pub mod results;
 pub mod runs;
 pub mod shipment;
+pub mod signatures;
 #[cfg(test)]
 mod tests;
 pub mod transfer;

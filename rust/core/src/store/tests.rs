@@ -16,12 +16,12 @@ use crate::model::{
 
 fn request() -> Request {
     Request {
+        plan: None,
         packages: vec![Package {
             name: "a".into(),
             version: "1".into(),
             path: "/lib/a".into(),
-            source: None,
-            expectations: None,
+            ..Package::default()
         }],
         types: vec![Kind::Examples],
         libraries: vec!["/lib".into()],
@@ -108,6 +108,7 @@ fn attempt_with_cases(count: usize, message_bytes: usize) -> Entry {
         expectation: None,
     };
     Entry::Attempt(Attempt {
+        calls: Default::default(),
         results: None,
         reach: Default::default(),
         has_leftovers: false,

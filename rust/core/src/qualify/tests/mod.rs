@@ -38,7 +38,8 @@ fn case(name: &str, verdict: Verdict) -> Case {
 
 fn labelled(label: &str) -> Case {
     let (label, expected, observed) = (label.into(), "1".into(), "1".into());
-    let expectation = Some(Expectation { label, description: None, expected, observed });
+    let expectation =
+        Some(Expectation { label, description: None, expected, observed, digits: None });
     Case { expectation, ..case("f()", verdict(Completed, "")) }
 }
 
@@ -65,6 +66,7 @@ fn record(packages: &[(&str, Batches)]) -> Record {
             let (host, log, role) = ("host".into(), "logs/a.log".into(), Role::InOrder);
             let (number, started, elapsed, warnings) = (1, 0.0, 0.0, 0);
             entries.push(Entry::Attempt(Attempt {
+                calls: Default::default(),
                 results: None,
                 reach: Default::default(),
                 has_leftovers: false,

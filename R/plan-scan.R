@@ -1,0 +1,145 @@
+# Reads one file of a study for the names in it. This works on the parser's table of tokens, since a
+# walk through each call would take ten times as long.
+
+attaching_calls <- c("library", "require", "p_load")
+
+# A bare name may be a column, so it counts as a function only in such a call, or as such an argument.
+takes_functions <- paste0(
+  "apply|^p?i?map|^p?i?walk|^(Map|Reduce|Filter|Find|Position|Negate|Vectorize|do[.]call|exec)$|",
+  "^(reduce|accumulate|keep|discard|compose|partial|safely|possibly|match[.]fun|outer|sweep|by)|",
+  "^(across|if_any|if_all|where|aggregate|ave|glm|glmer|optim|integrate|uniroot|nlm|boot|curve)|",
+  "ply$|_(at|if|all|with)$|^list$|^lst$|^funs$"
+)
+function_argument <- "^[.]?(f|fns?|funs?|FUN|func|family|statistic|method|test)$|[._](fn|fun|FUN)$"
+
+no_uses <- list(
+  name = character(), package = character(), line = integer(), is_called = logical(),
+  is_guess = logical()
+)
+
+# Returns the `uses`, what is `attached`, the names of its own, and the lines of any `faults`.
+scan_file <- function(file) {
+  lines <- as_utf8(sub("^\xef\xbb\xbf", "", readLines(file, warn = FALSE), useBytes = TRUE))
+  Encoding(lines) <- "UTF-8"
+  pieces <- if (grepl("md$", file, ignore.case = TRUE)) code_in_markdown(lines) else list(lines)
+  # Where one chunk is broken, the others still count.
+  whole <- tokens_in(do.call(paste0, c(pieces, list(character(length(lines))))))
+  tokens <- if (is.null(whole)) lapply(pieces, tokens_in) else list(whole)
+  is_broken <- vapply(tokens, is.null, NA)
+  faults <- vapply(pieces[is_broken & is.null(whole)], function(piece) match(TRUE, nzchar(piece)), 0L)
+  scans <- lapply(tokens[!is_broken], scan_tokens)
+  join <- function(one, other) Map(function(a, b) if (is.list(a)) join(a, b) else c(a, b), one, other)
+  scan <- if (length(scans)) Reduce(join, scans) else list(uses = no_uses)
+  c(scan, list(faults = `names<-`(faults, rep("(code that does not parse)", length(faults)))))
+}
+
+# Each chunk that runs, and the inline code, with every other line left empty.
+code_in_markdown <- function(lines) {
+  bare <- sub("^[\t >]*", "", lines)
+  fences <- which(startsWith(bare, "```"))
+  starts <- fences[grepl("^`+ *[{] *[rR][ ,}]", bare[fences])]
+  ends <- c(fences, length(lines) + 1L)[match(starts, fences) + 1L]
+  inside <- Map(function(start, end) start + seq_len(end - start - 1L), starts, ends)
+  is_off <- grepl("eval *= *F(ALSE)?\\b", bare[starts]) |
+    vapply(inside, function(at) any(grepl("^#[|] *eval: *(false|no)", bare[at], TRUE)), NA)
+  only <- function(at, text) `[<-`(character(length(lines)), at, value = text)
+  chunks <- Map(inside[!is_off], starts[!is_off], f = function(at, start) {
+    # A chunk in a quotation has its mark on each line.
+    code <- if (grepl("^\\s*>", lines[[start]])) bare[at] else lines[at]
+    only(at, sub("^\\s*<<.*>>\\s*$", "", code))
+  })
+  prose <- setdiff(grep("`[{]?r[}]? ", lines), c(unlist(inside), fences))
+  spans <- regmatches(lines[prose], gregexpr("`([{]r[}]|r) \\K[^`]+", lines[prose], perl = TRUE))
+  c(chunks, list(only(prose, vapply(spans, paste, "", collapse = "; "))))
+}
+
+# NULL if it does not parse. The rows are in the order of the text, each expression before its parts.
+tokens_in <- function(lines) {
+  settings <- options(keep.parse.data = TRUE)
+  on.exit(options(settings))
+  parsed <- unless_error(suppressWarnings(parse(text = c(lines, ""), keep.source = TRUE)))
+  if (is.null(parsed)) return(NULL)
+  tokens <- utils::getParseData(parsed)
+  lapply(tokens[c("line1", "id", "parent", "token", "terminal", "text")], `[`, tokens$token != "COMMENT")
+}
+
+scan_tokens <- function(tokens) {
+  words <- lapply(tokens, `[`, tokens$terminal)
+  kind <- as.character(words$token)
+  name <- gsub("^[`'\"]|[`'\"]$", "", words$text)
+  shifted <- function(values, by) c("", "", "", values, "", "", "")[seq_along(values) + 3L + by]
+  before <- shifted(kind, -1L)
+  after <- shifted(kind, 1L)
+  tree <- tree_of(tokens)
+
+  is_qualified <- before %in% c("NS_GET", "NS_GET_INT")
+  is_free <- !before %in% c("'$'", "'@'")
+  is_symbol <- kind == "SYMBOL" & is_free
+  is_called <- kind == "SPECIAL" | kind == "SYMBOL_FUNCTION_CALL" & is_free |
+    is_symbol & before == "SPECIAL" & grepl(">%$", shifted(name, -1L)) & after != "'$'"
+
+  callee <- tree$callee_of(words$parent)
+  is_whole <- before %in% c("'('", "','", "EQ_SUB") & after %in% c("')'", "','")
+  label <- ifelse(before == "EQ_SUB", shifted(name, -2L), "")
+  is_name <- (is_symbol | kind == "STR_CONST") & is_whole
+  is_handed <- is_name & (grepl(function_argument, label) | grepl(takes_functions, callee)) &
+    (is_symbol | grepl("apply|^(do[.]call|match[.]fun|Reduce|outer|sweep|aggregate|glm)$", callee))
+  is_kept <- is_symbol & before %in% c("LEFT_ASSIGN", "EQ_ASSIGN", "EQ_FORMALS") &
+    tree$is_whole_value(words$parent)
+
+  is_set <- kind %in% c("SYMBOL", "STR_CONST") & is_free & after %in% c("LEFT_ASSIGN", "EQ_ASSIGN")
+  is_formal <- kind == "SYMBOL_FORMALS"
+  is_replacing <- words$parent %in% tree$replaced
+  is_used <- is_called | is_handed | is_kept | is_symbol & is_qualified
+  list(
+    uses = list(
+      name = paste0(name, ifelse(is_replacing, "<-", ""))[is_used],
+      package = ifelse(is_qualified, shifted(name, -2L), NA)[is_used],
+      line = as.integer(words$line1)[is_used], is_called = is_called[is_used],
+      is_guess = (is_called & is_symbol)[is_used]
+    ),
+    attached = name[
+      is_name & callee %in% attaching_calls & label %in% c("", "package") &
+        (kind == "STR_CONST" | !name %in% name[is_set | is_formal | after == "IN"])
+    ],
+    functions = name[is_set & shifted(kind, 2L) %in% c("FUNCTION", "'\\\\'")],
+    variables = name[is_set | is_formal | after == "IN" | before == "RIGHT_ASSIGN"]
+  )
+}
+
+# Questions about expressions, which are given by their ids.
+tree_of <- function(tokens) {
+  row_of <- function(ids) match(ids, tokens$id)
+  parent <- function(ids) tokens$parent[row_of(ids)]
+  order <- order(tokens$parent, method = "radix")
+  siblings <- tokens$parent[order]
+  child <- function(ids, place) {
+    at <- match(ids, siblings) + place - 1L
+    ifelse(siblings[at] == ids, tokens$id[order][at], NA)
+  }
+  kind <- function(ids) tokens$token[row_of(ids)]
+  is_call <- function(ids) kind(child(ids, 2L)) %in% "'('"
+  heads <- tokens$token == "SYMBOL_FUNCTION_CALL"
+
+  # In `names(x$a)[1] <- value`, each call on the way to `x` is that of a replacement function.
+  is_assignment <- tokens$token %in% c("LEFT_ASSIGN", "EQ_ASSIGN") & tokens$text != ":="
+  targets <- child(tokens$parent[is_assignment], 1L)
+  replaced <- NULL
+  while (length(targets <- targets[!is.na(targets)])) {
+    calls <- is_call(targets)
+    replaced <- c(replaced, child(targets[calls], 1L))
+    targets <- ifelse(calls, child(targets, 3L), child(targets, 1L))
+  }
+  list(
+    replaced = replaced,
+    # The whole value of an assignment, or the whole default of an argument.
+    is_whole_value = function(ids) {
+      outer <- parent(ids)
+      kind(child(outer, 1L)) %in% "FUNCTION" |
+        kind(child(outer, 2L)) %in% c("LEFT_ASSIGN", "EQ_ASSIGN")
+    },
+    callee_of = function(ids) {
+      tokens$text[heads][match(child(parent(ids), 1L), tokens$parent[heads])]
+    }
+  )
+}

@@ -18,6 +18,13 @@ check_string <- function(value, name = deparse(substitute(value))) {
   unname(value)
 }
 
+check_file <- function(path, name) {
+  if (!utils::file_test("-f", check_string(path, name))) {
+    abort("{.arg {name}} must be a file, and {.path {path}} is none.", "argument")
+  }
+  normalizePath(path)
+}
+
 check_flag <- function(value, name = deparse(substitute(value))) {
   if (!rlang::is_bool(value)) refuse(value, name, "TRUE or FALSE")
   unname(value)

@@ -24,6 +24,9 @@
 #' @param trace A trace of the same packages from [oq_trace()]. The bundle and the report then show
 #'   which units reached which functions, and which exports none reached.
 #' @param digest The digest that `oq_bundle()` printed.
+#' @param signers OpenSSH's `allowed_signers` file. With it, the bundle has to have a signature from
+#'   [oq_sign()], each by a listed key, and one for each role that its plan asks for. A signature
+#'   that was altered, or is for another bundle, is an error in any case.
 #' @return The digest, invisibly.
 #' @export
 #' @examples
@@ -55,20 +58,23 @@ oq_bundle <- function(oq, path, accepted = NULL, trace = NULL) {
 
 #' @rdname oq_bundle
 #' @export
-oq_verify <- function(path, digest = NULL) {
+oq_verify <- function(path, digest = NULL, signers = NULL) {
   path <- absolute_path(check_string(path))
   if (!dir.exists(path)) abort("There is no bundle at {.path {path}}.", "read")
   if (!is.null(digest)) {
     digest <- trimws(check_string(digest))
     if (!grepl("^[[:xdigit:]]{64}$", digest)) refuse(digest, "digest", "64 hexadecimal digits")
   }
+  signers <- check_signers(signers)
   found <- engine(rs_verify_bundle, path, digest)
+  signatures <- engine(rs_check_signatures, path, found, signers)
   if (is.null(digest)) {
     cli::cli_alert_success("{.path {path}} matches its SHA256SUMS. Compare with the filed digest:")
     cli::cli_verbatim(found)
   } else {
     cli::cli_alert_success("{.path {path}} is the bundle that has this digest.")
   }
+  announce_signatures(signatures)
   invisible(found)
 }
 

@@ -2,26 +2,40 @@
 
 #' @exportS3Method knitr::knit_print
 knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_name_linter. S3.
-  conclusion <- conclude(x, options$valpack.accepted)
-  rows_with <- function(status) x$details[x$details$status == status, ]
-  findings <- markdown_text(paste(conclusion$findings, collapse = " "))
-  summary <- x$summary
-  summary$elapsed <- round(summary$elapsed, 1L)
+  accepted <- read_accepted(options$valpack.accepted)
+  document <- if (dir.exists(x$session$dir)) {
+    detail <- c(options$valpack.detail, "summary")[[1L]]
+    engine(rs_describe_run, folder_of(x), document_options(detail), accepted)
+  } else {
+    engine(rs_describe_conclusion, assessment_of(x), accepted)
+  }
+  section <- function(section) c(paste("###", section$title), markdown_blocks(section$blocks, "####"))
   as_section(
-    "## Operational qualification",
-    sprintf("**%s.** %s", conclusion$title, findings),
-    markdown_list(c(describe_request(x$session), cli::ansi_strip(describe_counts(x))[1:3])),
-    markdown_table(summary),
-    titled("What would close the open deviations", markdown_list(conclusion$remedies)),
-    titled("More could run", markdown_list(conclusion$hints)),
-    titled("Exports", markdown_table(count_exports(x$exports))),
-    titled("Changes from the baseline", if (!is.null(x$drift)) markdown_causes(x$drift)),
-    titled("Expectations by label", markdown_table(conclusion$labels)),
-    titled("Packages with nothing executed", markdown_text(toString(conclusion$unexecuted))),
-    titled("Failures", markdown_messages(rows_with("fail"))),
-    titled("Not judged", markdown_messages(rows_with("harness"))),
-    titled("Deviation log", markdown_entries(conclusion$accepted))
+    paste("##", markdown_text(document$title)), markdown_blocks(document$front, "###"),
+    unlist(lapply(document$sections, section)),
+    if (!length(document$sections)) markdown_table(x$summary)
   )
+}
+
+# The engine's blocks. `level` starts a heading.
+markdown_blocks <- function(blocks, level) {
+  unlist(lapply(blocks, function(block) {
+    content <- block$content
+    switch(block$kind,
+      heading = paste(level, markdown_text(content)),
+      paragraph = markdown_text(content),
+      verdict = sprintf("**%s.** %s", markdown_text(content$title), markdown_text(content$reasons)),
+      list = markdown_list(content),
+      code = markdown_quotation(content),
+      facts = markdown_list(vapply(content$rows, paste, "", collapse = ": ")),
+      table = markdown_table(`names<-`(
+        as.data.frame(do.call(rbind, content$rows)), vapply(content$columns, `[[`, "", 1L)
+      )),
+      bars = markdown_table(do.call(rbind, lapply(content, function(bar) {
+        data.frame(package = bar$name, bar$counts)
+      })))
+    )
+  }))
 }
 
 #' @exportS3Method knitr::knit_print
@@ -47,17 +61,6 @@ markdown_list <- function(items) {
   if (length(items)) paste("-", markdown_text(items), collapse = "\n")
 }
 
-# A log has too many columns for a page, so each entry is a list.
-markdown_entries <- function(entries, most = 500L) {
-  if (!nrow(entries)) return(NULL)
-  more <- counted(nrow(entries) - most, "{n} more {?is/are} in the log.")
-  entries <- utils::head(entries, most)
-  fields <- !names(entries) %in% c("package", "version", "type", "unit", "case", "remedy")
-  filled <- function(cells) markdown_list(paste0(names(cells), ": ", cells)[nzchar(cells)])
-  titles <- sprintf("**%s**", markdown_text(name_places(entries)))
-  c(rbind(titles, apply(do.call(cbind, as.list(entries)[fields]), 1L, filled)), more)
-}
-
 markdown_table <- function(table) {
   if (!nrow(table)) return(NULL)
   is_text <- vapply(table, is.character, NA)
@@ -69,13 +72,15 @@ markdown_table <- function(table) {
   paste(c(row(as.list(names(table))), row(as.list(rule)), row(as.list(table))), collapse = "\n")
 }
 
-# Quotations, since no fence keeps text from ending LaTeX's verbatim environment.
+# No fence keeps text from ending LaTeX's verbatim environment.
+markdown_quotation <- function(text) {
+  lines <- markdown_text(strsplit(text, "\n", fixed = TRUE)[[1L]])
+  paste(">", lines[nzchar(lines)], collapse = "\\\n")
+}
+
 markdown_messages <- function(rows, most = 200L) {
   shown <- utils::head(rows, most)
-  quote <- function(message) {
-    lines <- markdown_text(strsplit(excerpt(message, 12L), "\n", fixed = TRUE)[[1L]])
-    paste(">", lines[nzchar(lines)], collapse = "\\\n")
-  }
+  quote <- function(message) markdown_quotation(excerpt(message, 12L))
   titles <- markdown_text(paste(shown$package, shown$type, shown$unit, sep = ", "))
   c(
     rbind(sprintf("**%s**", titles), vapply(shown$message, quote, "", USE.NAMES = FALSE)),

@@ -31,17 +31,19 @@ run_command <- function(given) {
     merge = qualify_from_shell(oq_merge, given),
     plan = plan_from_shell(given),
     installation = installation_from_shell(given),
-    starter = {
-      oq_starter(given$record, given$folder)
-      "qualified"
-    },
+    starter = done(oq_starter(given$record, given$folder)),
+    sign = done(call_with(oq_sign, given)),
+    document = done(call_with(oq_document, given)),
     deviations = deviations_from_shell(given),
     compare = compare_from_shell(given),
-    verify = {
-      oq_verify(given$bundle, given$digest)
-      "qualified"
-    }
+    verify = done(oq_verify(given$bundle, given$digest, given$signers))
   )
+}
+
+# For a command that either works or raises an error.
+done <- function(work) {
+  force(work)
+  "qualified"
 }
 
 call_with <- function(fun, given) do.call(fun, given[intersect(names(given), names(formals(fun)))])

@@ -11,13 +11,6 @@ read_plan <- function(path) {
   c(plan, list(settings = list(plan = path, plan_sha256 = read$sha256)))
 }
 
-check_file <- function(path, name) {
-  if (!utils::file_test("-f", check_string(path, name))) {
-    abort("{.arg {name}} must be a file, and {.path {path}} is none.", "argument")
-  }
-  normalizePath(path)
-}
-
 # Sets the arguments in `frame`, which is that of oq_record(). Returns the plan, with the types of
 # each package filled in.
 follow_plan <- function(plan, frame) {

@@ -7,7 +7,7 @@
 \usage{
 oq_bundle(oq, path, accepted = NULL, trace = NULL)
 
-oq_verify(path, digest = NULL)
+oq_verify(path, digest = NULL, signers = NULL)
 }
 \arguments{
 \item{oq}{A record from \code{\link[=oq_record]{oq_record()}} or \code{\link[=oq_read]{oq_read()}}.}
@@ -22,6 +22,10 @@ it was filed with.}
 which units reached which functions, and which exports none reached.}
 
 \item{digest}{The digest that \code{oq_bundle()} printed.}
+
+\item{signers}{OpenSSH's \code{allowed_signers} file. With it, the bundle has to have a signature from
+\code{\link[=oq_sign]{oq_sign()}}, each by a listed key, and one for each role that its plan asks for. A signature
+that was altered, or is for another bundle, is an error in any case.}
 }
 \value{
 The digest, invisibly.

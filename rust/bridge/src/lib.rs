@@ -5,6 +5,7 @@
 
 mod cluster;
 mod convert;
+mod document;
 mod plan;
 mod qualify;
 mod run;
@@ -177,6 +178,7 @@ fn rs_available_cores() -> List {
 extendr_module! {
     mod valpack;
     use cluster;
+    use document;
     use plan;
     use qualify;
     use run;

@@ -40,6 +40,11 @@ pub enum Error {
     InTheWay(PathBuf),
     #[error("The bundle '{}' does not match its SHA256SUMS and journal:\n{}", path.display(), problems.join("\n"))]
     Tampered { path: PathBuf, problems: Vec<String> },
+    #[error("The signatures of '{}' do not hold:\n{}", path.display(), problems.join("\n"))]
+    Signatures { path: PathBuf, problems: Vec<String> },
+    /// One that valpack calls is absent, or has failed.
+    #[error("{0}.")]
+    Program(String),
     #[error("{0}.")]
     Argument(String),
     #[error("`network = FALSE` needs Linux namespaces, and this system does not offer them.")]
@@ -73,7 +78,8 @@ impl Error {
             Self::Plan { .. } | Self::Lockfile { .. } => "plan",
             Self::Foreign(_) => "merge",
             Self::DeviationLog(_) => "accepted",
-            Self::Tampered { .. } => "verify",
+            Self::Tampered { .. } | Self::Signatures { .. } => "verify",
+            Self::Program(_) => "program",
             Self::Occupied(_) | Self::InTheWay(_) => "occupied",
             Self::Locked(_) => "locked",
             Self::Damaged { .. } => "damaged",

@@ -8,6 +8,7 @@
 
 mod bundle;
 mod digest;
+mod document;
 mod drafting;
 mod drift;
 mod error;
@@ -26,9 +27,11 @@ mod store;
 mod trace;
 
 pub use bundle::{
-    assess, check_against_bundle, refuse_if_taken, verify_bundle, write_bundle, write_changes_page,
+    assess, check_against_bundle, check_signatures, describe_run, list_signatures, refuse_if_taken,
+    sign, verify_bundle, write_bundle, write_changes_page, write_document,
 };
 pub use digest::of_folders as folders_digest;
+pub use document::conclusion_alone;
 pub use drafting::{Draft, plan_of_lockfile, write_starters};
 pub use error::{Error, Result};
 pub use library::installation::read_lockfile;

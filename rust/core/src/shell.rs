@@ -79,7 +79,29 @@ pub enum Command {
         /// The digest that was printed when it was written
         #[arg(long, value_name = "SHA256")]
         digest: Option<String>,
+        /// OpenSSH's allowed_signers file; the bundle then has to be signed, by keys that it lists
+        #[arg(long, value_name = "FILE")]
+        signers: Option<String>,
     },
+    /// Sign a bundle or a plan with an SSH key
+    Sign {
+        /// The bundle's folder, or the plan's file
+        path: String,
+        /// A private key, or a public key whose other half is in an agent
+        #[arg(long, value_name = "FILE")]
+        key: String,
+        /// The signer's name, as it is to be printed
+        #[arg(long)]
+        name: String,
+        /// One of authored, reviewed, approved and rejected
+        #[arg(long)]
+        meaning: String,
+        /// Needed to approve a bundle that is not qualified
+        #[arg(long, value_name = "TEXT")]
+        comment: Option<String>,
+    },
+    /// Write the report of a bundle, or a draft of a run's
+    Document(Box<Document>),
     /// Show what changed between two runs or bundles
     #[command(after_help = EXIT_CODES)]
     Compare {
@@ -164,6 +186,38 @@ pub struct Record {
 }
 
 #[derive(Debug, Args, Serialize)]
+pub struct Document {
+    /// A bundle, or a run's folder
+    #[arg(value_name = "RECORD")]
+    x: String,
+    /// A new .docx, .pdf or .html file
+    path: String,
+    /// full, or summary to leave out the appendices [default: full]
+    #[arg(long)]
+    detail: Option<String>,
+    /// [default: the plan's]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// The document's number
+    #[arg(long, value_name = "TEXT")]
+    number: Option<String>,
+    #[arg(long, value_name = "TEXT")]
+    organisation: Option<String>,
+    /// A PNG or JPEG image
+    #[arg(long, value_name = "FILE")]
+    logo: Option<String>,
+    /// Any of authored, reviewed and approved, with commas between
+    #[arg(long, value_delimiter = ',', value_name = "ROLES")]
+    must_sign: Vec<String>,
+    /// OpenSSH's allowed_signers file, by which signatures are confirmed
+    #[arg(long, value_name = "FILE")]
+    signers: Option<String>,
+    /// A deviation log, for a draft
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<String>,
+}
+
+#[derive(Debug, Args, Serialize)]
 pub struct Libraries {
     /// A library to find the packages in; may be repeated [default: R's own]
     #[arg(long, alias = "lib-loc", value_name = "FOLDER")]
@@ -203,9 +257,9 @@ fn share(text: &str) -> Result<[u32; 2], &'static str> {
 
 const EXIT_CODES: &str = "\
 Exit status:
-  0  qualified; the bundle is intact; nothing got worse
-  1  failures; the bundle was changed; units or tests newly fail; expectations are newly unmet or bad;
-     numbers or structure changed
+  0  qualified; the installation is as expected; the bundle is intact; nothing got worse
+  1  failures; the installation differs; the bundle was changed, or its signatures do not hold;
+     units or tests newly fail; expectations are newly unmet or bad; numbers or structure changed
   2  incomplete; evidence has gone, or an unmet expectation was edited
   3  wrong usage
   4  valpack could not do its work";

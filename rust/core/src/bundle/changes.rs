@@ -9,7 +9,8 @@ use minijinja::context;
 use minijinja::value::Serde;
 
 use super::exports::{self, Table};
-use super::report::render;
+use super::templates::render;
+use crate::document::html;
 use crate::error::{AtPath, Result};
 use crate::model::Record;
 use crate::qualify::compare::Comparison;
@@ -45,7 +46,7 @@ fn page(changes: &Changes, others: Option<&Comparison>) -> Result<String> {
         causes => Serde(Vec::from_iter(changes.causes.iter().map(|it| (it, &rows[&it.cause])))),
         notes => Serde(&changes.notes),
         others => Serde(others),
-        style => include_str!("templates/report.css"),
+        style => html::STYLE,
     };
     render(include_str!("templates/changes.html"), values)
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::internal;
 use crate::error::Result;
-use crate::model::{ColumnType, Record, Tables, Tabular};
+use crate::model::{ColumnType, Record, Tables, Tabular, utc};
 use crate::qualify::Matrix;
 use crate::qualify::cell::guard_formula;
 use crate::sheet::to_csv;
@@ -24,7 +24,7 @@ pub fn all(record: &Record, tables: &Tables) -> Result<Vec<File>> {
         ("cases.csv", cases.csv()?),
         ("cases.json", json(&cases.rows)?),
         ("packages.csv", Table::of(&tables.packages)?.csv()?),
-        ("junit.xml", super::report::junit(tables)?.into_bytes()),
+        ("junit.xml", super::templates::junit(tables)?.into_bytes()),
         ("session.json", json(&session(record))?),
     ];
     // A run of format 1 has none.
@@ -49,7 +49,7 @@ pub fn json(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn session(record: &Record) -> Value {
+fn session(record: &Record) -> Value {
     let mut session = json!(record.request.session);
     let times = json!({
         "started": utc(record.started),
@@ -64,11 +64,6 @@ pub fn session(record: &Record) -> Value {
         }
     }
     session
-}
-
-pub fn utc(seconds: f64) -> String {
-    let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
-    time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
 pub struct Table<'a> {

@@ -4,8 +4,11 @@ mod changes;
 mod exports;
 mod filed;
 mod folder;
-mod report;
+mod openssh;
+mod reports;
 mod seal;
+mod signing;
+mod templates;
 mod trace;
 
 use std::collections::BTreeSet;
@@ -15,17 +18,21 @@ use std::path::Path;
 pub use changes::write_changes_page;
 pub use filed::assess;
 pub use folder::refuse_if_taken;
+pub use reports::{describe_run, write_document};
+pub use signing::{check_signatures, list_signatures, sign};
 pub use trace::TraceTables;
 
 use self::filed::COVER;
 use self::folder::Staging;
-use self::report::REPORT;
+use crate::document::{self, Seal, Subject, html};
 use crate::error::{AtPath, Error, Result};
 use crate::library::installation::against_record;
-use crate::model::{Attempt, Check, JOURNAL, Record, Request, Tables};
+use crate::model::{Attempt, Check, Cover, JOURNAL, Record, Request, Tables};
 use crate::qualify::Log;
-use crate::store::{journal, limits, read_record};
+use crate::store::{journal, limits, read_record, signatures};
 use crate::{digest, parallel};
+
+const REPORT: &str = "report.html";
 
 /// Returns the digest of `SHA256SUMS`, and the conclusion's title. `run` may be a bundle, whose
 /// log is kept unless another is given.
@@ -51,8 +58,25 @@ pub fn write_bundle(
 
     let mut files = exports::all(&record, &tables)?;
     files.extend(filed::files(&assessment, &conclusion)?);
-    files.push((REPORT, report::page(&record, &tables, &conclusion, trace.as_ref())?.into_bytes()));
-    files.extend(trace.map(|trace| trace.files()).transpose()?.into_iter().flatten());
+    let (of_trace, trace) = trace.map(|it| it.files()).transpose()?.unzip();
+    files.extend(of_trace.into_iter().flatten());
+    let of_plan = signing::of_plan(&record)?;
+    for (name, text) in of_plan.iter().flat_map(signatures::files_of) {
+        staging.make_folder(Path::new(signatures::OF_PLAN))?;
+        sums.push(staging.put(&format!("{}/{name}", signatures::OF_PLAN), text.as_bytes()));
+    }
+    let subject = Subject {
+        record: &record,
+        tables: &tables,
+        conclusion: &conclusion,
+        trace,
+        seal: Seal::Inside,
+        signatures: signing::rows_of_plan(&record, &of_plan, None)?,
+        cover: Cover::default(),
+        logo: None,
+        is_summary: false,
+    };
+    files.push((REPORT, html::page(&subject.describe(), "").into_bytes()));
     files.push((JOURNAL, journal));
     sums.extend(files.iter().map(|(name, bytes)| staging.put(name, bytes)));
     let sums = seal::write(sums.into_iter().collect::<Result<_>>()?);
@@ -110,7 +134,8 @@ fn disagreements(path: &Path) -> Result<Vec<String>> {
         derived.extend(filed::files(&assessment, &conclusion)?);
         if path.join(REPORT).is_file() {
             let page = limits::REPORT.read(&path.join(REPORT))?;
-            let holds = String::from_utf8_lossy(&page).contains(&report::heading(&conclusion)?);
+            let holds = String::from_utf8_lossy(&page)
+                .contains(&html::fragment(&document::verdict(&conclusion)));
             differing.extend((!holds).then_some(REPORT));
         }
     }

@@ -1,4 +1,4 @@
-//! `SHA256SUMS`, in the form that `sha256sum -c` reads.
+//! `SHA256SUMS`, in the form that `sha256sum -c` reads. It covers every file but the signatures.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use super::folder::LOST_AND_FOUND;
 use crate::error::{AtPath, Result};
 use crate::store::limits;
+use crate::store::signatures::{self, OF_BUNDLE, files_of};
 use crate::{digest, parallel};
 
 pub const SUMS: &str = "SHA256SUMS";
@@ -41,6 +42,11 @@ pub fn check(folder: &Path) -> Result<(String, Vec<String>)> {
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         if !entry.file_type().is_dir() {
             present.insert(name.to_string_lossy().into_owned(), entry.file_type().is_file());
+        }
+    }
+    if folder.join(OF_BUNDLE).symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        for (name, _) in signatures::read(&folder.join(OF_BUNDLE))?.0.iter().flat_map(files_of) {
+            present.remove(&format!("{OF_BUNDLE}/{name}"));
         }
     }
     if present.remove(SUMS) != Some(true) {

@@ -2,20 +2,21 @@
 //!
 //! It comes from a run of its own, so the journal says nothing of it. Only the seal covers it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::exports::{File, Table};
+use super::internal;
+use crate::document::TraceSummary;
 use crate::error::Result;
+use crate::store::limits;
 
+const FILES: [&str; 3] = ["trace-hits.csv", "trace-functions.csv", "trace-differences.csv"];
 const HITS: &str = "package function exported topic type unit test direct calls";
 const FUNCTIONS: &str = "package function kind topic reached directly units note";
 const DIFFERENCES: &str = "package type unit traced untraced message";
-
-/// The report names so many units for each function.
-const UNITS_SHOWN: usize = 8;
 
 /// R's tables, as rows.
 #[derive(Debug, Deserialize)]
@@ -25,56 +26,29 @@ pub struct TraceTables {
     differences: Vec<Value>,
 }
 
-#[derive(Default, Serialize)]
-struct PackageReach<'a> {
-    exports: usize,
-    unreached: Vec<&'a str>,
-    reached: Vec<Value>,
-    note: Option<&'a str>,
-}
-
-fn text<'a>(row: &'a Value, column: &str) -> &'a str {
-    row[column].as_str().unwrap_or_default()
-}
-
 impl TraceTables {
-    pub(super) fn files(&self) -> Result<Vec<File>> {
+    pub(super) fn files(&self) -> Result<(Vec<File>, TraceSummary)> {
         let csv = |rows: &[Value], columns: &str| {
             Table { columns: columns.split(' ').collect(), rows: rows.into() }.csv()
         };
-        Ok(vec![
-            ("trace-hits.csv", csv(&self.hits, HITS)?),
-            ("trace-functions.csv", csv(&self.functions, FUNCTIONS)?),
-            ("trace-differences.csv", csv(&self.differences, DIFFERENCES)?),
-        ])
+        let tables = [
+            csv(&self.hits, HITS)?,
+            csv(&self.functions, FUNCTIONS)?,
+            csv(&self.differences, DIFFERENCES)?,
+        ];
+        let summary = summary(&tables)?;
+        Ok((FILES.into_iter().zip(tables).collect(), summary))
     }
+}
 
-    pub(super) fn for_report(&self) -> Value {
-        let mut units = BTreeMap::<_, BTreeSet<_>>::new();
-        for hit in &self.hits {
-            // A class is reached through its methods.
-            let function = text(hit, "function");
-            let export = function.rsplit_once('$').map_or(function, |(class, _)| class);
-            for name in [function, export] {
-                units.entry((text(hit, "package"), name)).or_default().insert(text(hit, "unit"));
-            }
-        }
-        let mut packages = BTreeMap::<_, PackageReach>::new();
-        for row in &self.functions {
-            let (package, function) = (text(row, "package"), text(row, "function"));
-            let reach = packages.entry(package).or_default();
-            match (row["kind"].as_str(), row["reached"].as_bool()) {
-                (None, _) => reach.note = row["note"].as_str(),
-                (Some("export"), Some(false)) => reach.unreached.push(function),
-                (Some("export"), Some(true)) => {
-                    let units = units.get(&(package, function)).into_iter().flatten();
-                    let shown = Vec::from_iter(units.take(UNITS_SHOWN));
-                    reach.reached.push(json!({ "row": row, "shown": shown }));
-                }
-                _ => {}
-            }
-            reach.exports = reach.reached.len() + reach.unreached.len();
-        }
-        json!({ "packages": packages, "differences": self.differences })
+pub fn filed_in(bundle: &Path) -> Result<Option<TraceSummary>> {
+    if !bundle.join(FILES[0]).is_file() {
+        return Ok(None);
     }
+    let [hits, functions, differences] = FILES.map(|name| limits::REPORT.read(&bundle.join(name)));
+    summary(&[hits?, functions?, differences?]).map(Some)
+}
+
+fn summary(tables: &[Vec<u8>; 3]) -> Result<TraceSummary> {
+    TraceSummary::from_csv(tables.each_ref().map(Vec::as_slice)).map_err(internal)
 }

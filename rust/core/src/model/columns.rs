@@ -19,6 +19,11 @@ pub enum ColumnType {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Time(pub f64);
 
+pub fn utc(seconds: f64) -> String {
+    let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
+    time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
 pub trait Cell {
     const TYPE: ColumnType;
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Attempt, BatchDrift, BatchId, Check, Contents, Dependency, Entry, Identities, Input, JOURNAL,
-    LOGS, Plan, Reason, Request, Row, UnitId, Verdict, closure, file_list_of, is_package_name,
+    LOGS, Plan, Reason, Request, Row, UnitId, Verdict, closure, file_list_of, is_package_name, utc,
 };
 use crate::error::{Error, Result};
 
@@ -171,6 +171,15 @@ impl Record {
             }
         }
         Some(())
+    }
+
+    /// Such as 20270108-141055-3fa2. It stays the same through a resume, and in a bundle.
+    pub fn id(&self) -> String {
+        let time = utc(self.started).replace(['-', ':', 'Z'], "").replace('T', "-");
+        let packages = self.request.packages.iter().map(|it| &*it.name);
+        let hosts = self.request.session.machine.host.iter().map(String::as_str);
+        let particulars = format!("{} {}", self.started, String::from_iter(hosts.chain(packages)));
+        format!("{time}-{:04x}", valpack_outline::digest(particulars.as_bytes()) >> 48)
     }
 
     pub fn is_finished(&self) -> bool {

@@ -27,13 +27,13 @@ mod tally;
 mod tests;
 mod wording;
 
-pub use acceptance::Ruling;
+pub use acceptance::{Ruling, State};
 pub use causes::prominence;
 pub use changes::Changes;
-pub use conclusion::{Assessment, Conclusion};
-pub use deviation::Deviation;
+pub use conclusion::{Assessment, Conclusion, Outcome};
+pub use deviation::Place;
 pub use log::{Log, LogEntry, TextRow, TextTable, is_header};
 pub use planned::installation_outcome;
 pub use requirements::{Fulfilment, Link, Matrix, Shown};
-pub use tally::BAD;
-pub use wording::plain;
+pub use tally::{BAD, most_frequent};
+pub use wording::{counted, plain};

@@ -20,7 +20,7 @@ pub fn folder_of_plan(plan: &Path) -> PathBuf {
 }
 
 /// The names are printed in commands for a shell.
-fn is_statement_name(name: &str) -> bool {
+pub fn is_statement_name(name: &str) -> bool {
     let stem = name.strip_suffix(".txt").unwrap_or_default();
     stem.starts_with(|it: char| it.is_ascii_alphanumeric())
         && stem.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')

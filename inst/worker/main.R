@@ -110,6 +110,7 @@ list_batch <- function(number) {
   batch$start_first <- description["Config/testthat/start-first"]
   listing <- evidence(batch$type)$list(batch)
   batch$units <- if (is.null(batch$tracing)) listing$units else with_a_load(listing$units)
+  if (batch$package == "base") batch$units <- lapply(batch$units, with_sure_calls)
   saveRDS(batch, file.path(batch$folder, "batch.rds"), compress = FALSE)
   exports <- if (can_be_watched(batch)) exports_of(batch$path) else character()
   send(

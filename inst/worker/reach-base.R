@@ -18,13 +18,19 @@ sure_calls <- function(code, is_assigned = FALSE) {
   c(if (is_assigned && length(name)) paste0(name, "<-") else name, unlist(inner, use.names = FALSE))
 }
 
+with_sure_calls <- function(unit) {
+  if (unit$content != "code") return(unit)
+  unit$private$calls <- lapply(parse_or_null(unit$private$code), sure_calls)
+  unit
+}
+
 # In the shape of uses_of(). NULL for any other package.
 calls_of <- function(unit) {
-  if (!identical(the$batch$package, "base") || is.null(unit$source$code)) return(NULL)
-  statements <- parse_or_null(unit$source$code)
+  statements <- unit$source[["calls"]]
+  if (is.null(statements)) return(NULL)
   begun <- statements[seq_len(min(length(statements), unit$expressions_done + 1L))]
   of_cases <- lapply(reported_cases(unit$cases), function(case) sure_calls(case$code))
-  names <- lapply(c(list(unlist(lapply(begun, sure_calls))), of_cases), intersect, names(baseenv()))
+  names <- lapply(c(list(unlist(begun)), of_cases), intersect, names(baseenv()))
   count <- sum(lengths(names))
   list(
     name = as.character(unlist(names)), case = rep(seq_along(names) - 1L, lengths(names)),

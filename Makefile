@@ -1,10 +1,10 @@
 # valpack is installed into build/library, so no target touches your own R library.
 export R_LIBS := $(CURDIR)/build/library$(if $(R_LIBS),:$(R_LIBS))
 export CARGO_TARGET_DIR ?= $(CURDIR)/target
-export PATH := $(PATH):$(HOME)/.cargo/bin
+export PATH := $(PATH):$(HOME)/.cargo/bin:$(CURDIR)/build/bin
 
 .NOTPARALLEL:
-.PHONY: demo test lint check slurm bench library library-repeats r45 dist try-dist generate install clean
+.PHONY: demo test lint check slurm bench library library-repeats r45 dist try-dist generate reference install clean
 
 demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
@@ -26,7 +26,7 @@ slurm: setup-slurm install
 	VALPACK_TEST_SLURM=true tools/with-slurm.sh Rscript tools/test.R cluster-slurm
 
 bench: setup-bench install
-	for name in $(or $(ONLY),examples isolation reach drift defects memory tests evidence scale expectations trace replay); do Rscript bench/$$name.R || exit 1; done
+	for name in $(or $(ONLY),examples isolation reach drift defects memory tests evidence scale expectations trace replay plan document reference); do Rscript bench/$$name.R || exit 1; done
 
 dist: setup-test
 	rm -rf build/dist
@@ -49,6 +49,9 @@ r45:
 
 generate: setup-lint install
 	Rscript tools/generate.R
+
+reference: setup-test
+	sh tools/reference/generate.sh
 
 install:
 	mkdir -p build/library

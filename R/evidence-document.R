@@ -10,8 +10,7 @@
 #' @param x A bundle, a run's folder or a record.
 #' @param path A new file whose name ends in `.docx`, `.pdf` or `.html`.
 #' @param ... Must be empty.
-#' @param detail `"summary"` leaves out the appendices, the logs and the expectations that are
-#'   plainly met, and says so.
+#' @param detail `"summary"` leaves out the appendices and the failures' logs, and says so.
 #' @param title,number,organisation For page one. The defaults are the plan's.
 #' @param logo A PNG or JPEG file. The default is the plan's.
 #' @param must_sign The roles that get a line under "Approvals" until they have signed: any of

@@ -13,7 +13,13 @@ subjects="codetools digest yaml data.table magrittr prettyunits stringr rpart"
 subjects="$subjects MASS Matrix survival nlme cluster zoo xtable forcats purrr fs htmltools dplyr"
 case "$1" in
   demo) ;;
-  test) packages="$packages $tests $subjects" programs="$programs pandoc:pandoc chromium:chromium" ;;
+  test)
+    packages="$packages $tests $subjects"
+    programs="$programs pandoc:pandoc chromium:chromium pdftotext:poppler-utils ssh-keygen:openssh-client"
+    # So that a PDF can show Chinese.
+    programs="$programs /usr/share/fonts/truetype/droid:fonts-droid-fallback"
+    sh tools/setup-typst.sh
+    ;;
   dist) packages="$packages remotes" programs="$programs git:git" ;;
   lint) packages="$packages $tests lintr roxygen2 codetools" ;;
   slurm)
@@ -21,7 +27,10 @@ case "$1" in
     programs="$programs /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client"
     programs="$programs /usr/sbin/munged:munge ss:iproute2"
     ;;
-  bench) packages="$packages $tests RSQLite $(cat bench/*.txt)" ;;
+  bench)
+    packages="$packages $tests RSQLite $(cat bench/*.txt)"
+    sh tools/setup-typst.sh
+    ;;
 esac
 
 sh tools/check-rust.sh
@@ -30,7 +39,7 @@ missing_programs() {
   for pair in $programs; do
     # Ubuntu has Chromium only as a snap. Its one test is skipped there.
     [ "$pair" = chromium:chromium ] && grep -qs '^ID=ubuntu' /etc/os-release && continue
-    command -v "${pair%%:*}" >/dev/null || echo "${pair#*:}"
+    command -v "${pair%%:*}" >/dev/null || [ -e "${pair%%:*}" ] || echo "${pair#*:}"
   done
   # R's headers, and the libraries that R links a package against.
   if has_apt && ! dpkg -s r-base-dev >/dev/null 2>&1 && is_debian_r; then echo r-base-dev; fi

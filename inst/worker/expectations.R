@@ -74,9 +74,9 @@ add_result <- function(result, line) {
   if (words$is_met(result)) add_met(case, result) else add_unmet(case, result)
 }
 
-# NULL unless plain numbers were compared within a tolerance. Beside a 0, decimal places count.
+# With the first prototype, if that has plain numbers and a tolerance. Beside 0, decimal places count.
 agreeing_digits <- function(result) {
-  prototype <- unclass(result$prototypes[[c(result$matches, 1L)[[1L]]]])
+  prototype <- unclass(result$prototypes[[1L]])
   pair <- lapply(list(prototype$value, result$object$value), unclass)
   is_plain <- all(vapply(pair, is.numeric, NA)) && length(pair[[1L]]) == length(pair[[2L]])
   has_tolerance <- !is.null(prototype$value_comparer) &&

@@ -52,7 +52,7 @@ test_that("sealing an edit anew is caught by the journal, or by the digest", {
   path <- bundle_of(mixed_record())
   digest <- verify(path)
   edit <- function(name) edit_and_reseal(path, name, "\"fail\"", "\"pass\"")
-  edit("report.html")
+  edit_and_reseal(path, "report.html", ">fail<", ">pass<")
   expect_error(verify(path, digest), "not the one given")
   edit("results.csv")
   expect_error(verify(path), "disagrees with journal.jsonl: results.csv")
@@ -64,7 +64,7 @@ test_that("a bundle keeps its log, and its conclusion cannot be edited apart fro
   expect_equal(oq_deviations(again)$CAPA, "<b>17")
   expect_match(knitr::knit_print(again), "CAPA: &#60;b&#62;17", fixed = TRUE)
   page <- xml2::read_html(file.path(again$session$dir, "report.html"))
-  expect_match(xml2::xml_text(xml2::xml_find_all(page, "//*[@id='accepted']")), "CAPA.*<b>17")
+  expect_match(xml2::xml_text(xml2::xml_find_all(page, "//*[@id='deviations']")), "CAPA.*<b>17")
   expect_equal(conclude(again, log[0, ])$outcome, "failures")
 
   edits <- list(

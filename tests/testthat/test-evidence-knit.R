@@ -46,3 +46,23 @@ test_that("a record plots, summarises and converts", {
   expect_match(drawn, "(mixed)", fixed = TRUE, useBytes = TRUE, all = FALSE)
   expect_match(drawn, "in 1 of 2 packages", fixed = TRUE, useBytes = TRUE, all = FALSE)
 })
+
+test_that("the sections render in Quarto, where a package's text stays text too", {
+  skip_if_not(has_programs("quarto", "pandoc"))
+  chunk <- c(
+    "```{r}", "#| echo: false", "#| valpack.detail: full",
+    sprintf("valpack::oq_read(%s)", deparse(bundle_of(mixed_record()))), "```"
+  )
+  folder <- write_files(tempfile(), list(report.qmd = chunk))
+  env <- c("current", R_TESTS = "", QUARTO_R = R.home("bin"), XDG_CACHE_HOME = tempfile())
+  processx::run("quarto", c("render", "report.qmd", "--to", "docx"), wd = folder, env = env)
+  text <- text_of_document(file.path(folder, "report.docx"))
+  expect_match(text, "Not qualified: 1 failure.*All units")
+  expect_match(text, hostile_text, fixed = TRUE)
+})
+
+test_that("a record whose folder is gone knits its conclusion", {
+  oq <- record("whisker", dir = tempfile())
+  unlink(oq$session$dir, recursive = TRUE)
+  expect_match(knitr::knit_print(oq), "Qualified.*folder is gone.*whisker")
+})

@@ -16,26 +16,25 @@ test_that("the report filters and searches, and a package's text stays text", {
   skip_if(Sys.which("chromium") == "")
   report <- file.path(bundle_of(mixed_record(), accepted = known_failure), "report.html")
   page <- in_chromium(report, "
-    for (const [id, value] of [['search', ''], ['status', 'skip'], ['package', 'sound'],
-        ['search', 'FALSEY'], ['status', 'fail'], ['package', ''], ['search', '<script>']]) {
+    for (const [id, value] of [['search', ''], ['status', 'skip'], ['search', 'sound'],
+        ['search', 'sound FALSEY'], ['status', 'fail'], ['search', '<script>']]) {
       const control = document.getElementById(id);
       control.value = value;
       control.dispatchEvent(new Event('input', { bubbles: true }));
       const seen = document.body.appendChild(document.createElement('output'));
-      seen.textContent = [...document.querySelectorAll('#rows td:nth-child(3)')]
-        .map((cell) => cell.textContent).join(' ');
+      seen.textContent = [...document.querySelectorAll('#units td:first-child')]
+        .filter((cell) => cell.offsetParent).map((cell) => cell.textContent).join(' ');
     }")
   text <- function(path) xml2::xml_text(xml2::xml_find_all(page, path))
 
   expect_equal(text("//output"), c(
     "bad good none delimit falsey iterate", "none delimit falsey", "delimit falsey",
-    "falsey", "", "", "bad"
+    "falsey", "", "bad"
   ))
-  expect_equal(text("//title"), "Operational qualification: Qualified, with 1 accepted deviation")
-  expect_equal(text("//tbody[@id='rows']//td[6]"), paste("Error:", hostile_text))
-  expect_equal(text("//tbody[@id='rows']//td[7]"), Sys.info()[["nodename"]])
-  expect_equal(text("//pre[@class='error']"), paste("Error:", hostile_text))
-  expect_match(text("//section[@id='accepted']"), known_failure$justification, fixed = TRUE)
-  expect_match(text("//section[@id='request']"), "the first 3 only")
+  expect_equal(text("//title"), "Operational qualification")
+  expect_equal(text("//*[@id='conclusion']/h2"), "Qualified, with 1 accepted deviation")
+  expect_equal(text("//tr[@id='unit-0']/td[4]"), paste("Error:", hostile_text))
+  expect_match(text("//section[@id='deviations']"), known_failure$justification, fixed = TRUE)
+  expect_match(text("//section[@id='scope']"), "the first 3 only")
   expect_length(text("//*[@src or starts-with(@href, 'http')]"), 0L)
 })

@@ -120,6 +120,14 @@ impl Bar {
     }
 }
 
+impl Row {
+    /// It is sure to fit on a page, and so need not be split over two.
+    pub fn is_short(&self) -> bool {
+        let size = |span: &Span| span.text.len() + 30 * span.text.matches('\n').count();
+        self.cells.iter().all(|cell| cell.0.iter().map(size).sum::<usize>() < 600)
+    }
+}
+
 impl Verdict {
     pub fn colour(&self) -> &'static str {
         match self.outcome {

@@ -93,10 +93,10 @@ fn table(out: &mut String, Table { columns, rows }: &Table, has_header: bool) ->
         writeln!(out, "head({}),", String::from_iter(columns.iter().map(|it| string(it.0) + ",")))?;
     }
     for row in rows {
-        out.extend(
-            row.cells.iter().zip(columns).map(|(text, column)| content(text, column.1) + ","),
-        );
-        out.push('\n');
+        let mut cells = row.cells.iter().zip(columns).map(|(text, column)| content(text, column.1));
+        let (whole, first) =
+            (if row.is_short() { "whole" } else { "" }, cells.next().unwrap_or_default());
+        writeln!(out, "{whole}({first}),{}", String::from_iter(cells.map(|it| it + ",")))?;
     }
     writeln!(out, ")")
 }

@@ -1,6 +1,7 @@
 //! The long lists, which a summary leaves out.
 
 use super::planned::check_table;
+use super::results::{expectation_table, is_plainly_met};
 use super::{Subject, headed, joined, status, word};
 use crate::document::{Block, Link, Row, Style, Table, Text};
 use crate::model::{Detail, ExportsOfPackage, utc};
@@ -31,6 +32,10 @@ fn unit(row: &Detail, shows_host: bool) -> [Text; 4] {
         word(row.reason).into(),
         Text::from(&row.message).below(Style::Muted, joined(reused.into_iter().chain(host))),
     ]
+}
+
+pub fn expectations(subject: &Subject) -> Vec<Block> {
+    Vec::from_iter(expectation_table(subject.tables.cases.iter().filter(|it| is_plainly_met(it))))
 }
 
 pub fn checks(subject: &Subject) -> Vec<Block> {

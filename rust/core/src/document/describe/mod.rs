@@ -83,6 +83,7 @@ impl Subject<'_> {
         let appendices = (!self.is_summary).then(|| {
             [
                 ("units", "All units", appendices::units(self)),
+                ("met", "Expectations that were met", appendices::expectations(self)),
                 ("checks", "All installation checks", appendices::checks(self)),
                 ("exports", "Evidence for each export", appendices::exports(self)),
             ]

@@ -49,7 +49,7 @@ pub fn scope(Subject { record, signatures, is_summary, .. }: &Subject) -> Vec<Bl
     ];
     blocks.extend(is_summary.then(|| {
         Block::note(
-            "This is a summary. It leaves out the appendices, which list every unit, installation check and \
+            "This is a summary. It leaves out the appendices, which list every unit, expectation, installation check and \
              export. A bundle has them in its CSV files.",
         )
     }));
@@ -127,15 +127,16 @@ pub fn requirements(Subject { record, tables, is_summary, .. }: &Subject) -> Vec
             row.needs.into(),
             Text::styled(style, word(row.outcome)),
             shown.below(
-                if row.outcome == Fulfilment::Met { Style::Muted } else { Style::Plain },
-                &row.message,
+                Style::Plain,
+                if row.outcome == Fulfilment::Met { "" } else { &row.message },
             ),
         ]
     });
     let note = Block::note(
         "Each requirement is linked to the units that were seen to reach its functions. \"Ran\" needs a passed \
          unit that did. \"Checked\" needs a passed assertion or expectation that called the function itself. \
-         The strongest links are shown, and requirement-links.csv has all.",
+         The strongest links are shown, and requirement-links.csv has all. The package base cannot be watched, \
+         so its links are \"in code\": they rest on the calls in a unit's own code.",
     );
     let columns =
         [("Id", 10), ("Requirement", 32), ("Needs", 9), ("Outcome", 11), ("Evidence", 38)];

@@ -61,44 +61,37 @@ pub fn expectations(Subject { tables, conclusion, is_summary, .. }: &Subject) ->
     let Some(labels) = Block::table([("Label", 40), ("Expectations", 60)], labels) else {
         return Vec::new();
     };
-    let rank = |it: &&CaseRow| {
-        (it.status != Status::Fail, it.label != Some(BAD), it.status == Status::Pass)
-    };
-    let mut cases = Vec::from_iter(tables.cases.iter().filter(|it| it.label.is_some()));
-    cases.sort_by_key(rank);
-    cases.retain(|it| !is_summary || rank(it) != (true, true, true));
-    let rows = cases.into_iter().map(|it| {
+    let mut notable =
+        Vec::from_iter(tables.cases.iter().filter(|it| it.label.is_some() && !is_plainly_met(it)));
+    notable.sort_by_key(|it| it.status != Status::Fail);
+    let note = Block::note(format!(
+        "An expectation is met if one of its accepted outcomes was observed, and gets the label of that. \"bad\" \
+         marks an outcome that is wrong, and tolerated for now. Any that is unmet, bad or unchecked is shown \
+         here, and {} has the others.",
+        if *is_summary { "cases.csv" } else { "an appendix" }
+    ));
+    [note, labels].into_iter().chain(expectation_table(notable.into_iter())).collect()
+}
+
+pub fn is_plainly_met(case: &CaseRow) -> bool {
+    case.status == Status::Pass && case.label.is_some_and(|it| it != BAD)
+}
+
+pub fn expectation_table<'a>(cases: impl Iterator<Item = &'a CaseRow<'a>>) -> Option<Block> {
+    let rows = cases.map(|it| {
         let line = it.line.map(|line| format!(", line {line}")).unwrap_or_default();
-        let is_fine = it.status == Status::Pass && it.label != Some(BAD);
-        let remark = if is_fine {
-            it.message.trim_start_matches("1 assertion passed.").trim()
-        } else {
-            it.message
-        };
+        let style = if is_plainly_met(it) { Style::Plain } else { Style::Alarm };
+        let remark = it.message.trim_start_matches("1 assertion passed.").trim();
         [
             Text::from(it.description.unwrap_or_default())
                 .below(Style::Code, it.case)
                 .below(Style::Muted, format!("{}/{}/{}{line}", it.package, it.r#type, it.unit)),
-            Text::styled(
-                if is_fine { Style::Plain } else { Style::Alarm },
-                it.label.unwrap_or_default(),
-            ),
+            Text::styled(style, it.label.unwrap_or_default()),
             code(it.expected.unwrap_or_default()),
             code(it.observed.unwrap_or_default()).below(Style::Muted, remark),
         ]
     });
-    let order = match is_summary {
-        true => {
-            "This summary shows only those that are unmet, bad or unchecked. cases.csv has all."
-        }
-        false => "Unmet ones come first, and then those.",
-    };
-    let note = Block::note(format!(
-        "An expectation is met if one of its accepted outcomes was observed, and gets the label of that. \"bad\" \
-         marks an outcome that is wrong, and tolerated for now. {order}"
-    ));
-    let columns = [("Expectation", 42), ("Label", 8), ("Expected", 25), ("Observed", 25)];
-    [note, labels].into_iter().chain(Block::table(columns, rows)).collect()
+    Block::table([("Expectation", 42), ("Label", 8), ("Expected", 25), ("Observed", 25)], rows)
 }
 
 pub fn changes(Subject { record, seal, .. }: &Subject) -> Vec<Block> {

@@ -16,6 +16,8 @@
   table(columns: widths.map(it => it * 1fr), stroke: (x: none, y: rule), inset: (x: 3.5pt, y: 3.5pt), ..cells)
 }
 #let head(..names) = table.header(..names.pos().map(it => table.cell(fill: rgb("EEF1F5"), b(it))))
+// One such cell keeps its row on one page.
+#let whole = table.cell.with(breakable: false)
 #let listing(body) = block(fill: rgb("F4F5F7"), inset: 6pt, width: 100%, text(size: 8.5pt, body))
 #let verdict(colour, title, reasons) = block(
   stroke: (left: 5pt + rgb(colour), rest: rule), inset: (x: 12pt, y: 10pt), width: 100%, above: 14pt,

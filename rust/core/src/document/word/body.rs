@@ -92,7 +92,7 @@ fn table(out: &mut String, Table { columns, rows }: &Table, has_header: bool) {
         }
         *out += "</w:tr>";
     }
-    rows.iter().for_each(|it| row(out, it.cells.iter().map(runs)));
+    rows.iter().for_each(|it| row(out, it.is_short(), it.cells.iter().map(runs)));
     end_table(out);
 }
 
@@ -111,7 +111,7 @@ fn bars(out: &mut String, bars: &[Bar]) {
     for bar in bars {
         let patches =
             String::from_iter(bar.lengths(BAR_LENGTH).into_iter().zip(COLOURS).map(patch));
-        row(out, [run(&bar.name), patches, run(&bar.figures())].into_iter());
+        row(out, true, [run(&bar.name), patches, run(&bar.figures())].into_iter());
     }
     end_table(out);
 }
@@ -125,8 +125,8 @@ fn start_table(out: &mut String, percents: impl Iterator<Item = u32>) {
     *out += "</w:tblGrid>";
 }
 
-fn row(out: &mut String, cells: impl Iterator<Item = String>) {
-    *out += "<w:tr>";
+fn row(out: &mut String, is_short: bool, cells: impl Iterator<Item = String>) {
+    *out += if is_short { "<w:tr><w:trPr><w:cantSplit/></w:trPr>" } else { "<w:tr>" };
     cells.for_each(|it| out.extend(["<w:tc>", &paragraph("Cell", &it), "</w:tc>"]));
     *out += "</w:tr>";
 }

@@ -4,7 +4,7 @@ export CARGO_TARGET_DIR ?= $(CURDIR)/target
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(CURDIR)/build/bin
 
 .NOTPARALLEL:
-.PHONY: demo test lint check slurm bench library library-repeats r45 dist try-dist generate reference install clean
+.PHONY: demo test lint check slurm bench library library-repeats library-drafts r45 dist try-dist generate reference install clean
 
 demo: setup-demo install
 	Rscript -e 'valpack::oq_record(c("whisker", "R6", "glue", "splines"), dir = tempfile("run-", "build"))'
@@ -43,6 +43,10 @@ library: setup-demo install
 library-repeats: setup-demo install
 	sh bench/library/install.sh
 	sh bench/library/isolate.sh 43200 Rscript $(CURDIR)/bench/library/repeat.R $(CURDIR)/build/whole-library $(ONLY)
+
+library-drafts: setup-demo install
+	sh bench/library/install.sh
+	sh bench/library/isolate.sh 7200 Rscript $(CURDIR)/bench/library/drafts.R
 
 r45:
 	sh bench/library/r45.sh

@@ -53,7 +53,11 @@ plan_from_shell <- function(given) {
   if (all(uses$planned | is.na(uses$package))) "qualified" else "incomplete"
 }
 
-installation_from_shell <- function(given) attr(print(call_with(oq_installation, given)), "outcome")
+installation_from_shell <- function(given) {
+  checks <- call_with(oq_installation, given)
+  writeLines(describe_installation(checks, most = Inf))
+  attr(checks, "outcome")
+}
 
 qualify_from_shell <- function(run, given) {
   # These are checked now, and not after a run of two hours.

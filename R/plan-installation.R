@@ -88,9 +88,9 @@ as_installation <- function(answer) {
 
 #' @export
 print.valpack_installation <- function(x, ...) {
-  if (!all(c("package", "check", "expected", "found", "status") %in% names(x))) return(NextMethod())
-  writeLines(describe_installation(x, most = Inf))
-  invisible(x)
+  is_whole <- all(c("package", "check", "expected", "found", "status") %in% names(x))
+  if (is_whole) writeLines(c(describe_installation(x, most = 50L), ""))
+  NextMethod()
 }
 
 describe_installation <- function(checks, most = 10L) {

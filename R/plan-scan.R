@@ -10,6 +10,7 @@ takes_functions <- paste0(
   "^(across|if_any|if_all|where|aggregate|ave|glm|glmer|optim|integrate|uniroot|nlm|boot|curve)|",
   "ply$|_(at|if|all|with)$|^list$|^lst$|^funs$"
 )
+takes_names_of_functions <- "apply|^(do[.]call|match[.]fun|Reduce|outer|sweep|aggregate|glm)$"
 function_argument <- "^[.]?(f|fns?|funs?|FUN|func|family|statistic|method|test)$|[._](fn|fun|FUN)$"
 
 no_uses <- list(
@@ -21,19 +22,24 @@ no_uses <- list(
 scan_file <- function(file) {
   lines <- as_utf8(sub("^\xef\xbb\xbf", "", readLines(file, warn = FALSE), useBytes = TRUE))
   Encoding(lines) <- "UTF-8"
-  pieces <- if (grepl("md$", file, ignore.case = TRUE)) code_in_markdown(lines) else list(lines)
+  is_markdown <- grepl("md$", file, ignore.case = TRUE)
+  pieces <- if (is_markdown) code_in_markdown(lines) else list(`names<-`(lines, seq_along(lines)))
+  tokens <- list(tokens_in(unlist(pieces)))
   # Where one chunk is broken, the others still count.
-  whole <- tokens_in(do.call(paste0, c(pieces, list(character(length(lines))))))
-  tokens <- if (is.null(whole)) lapply(pieces, tokens_in) else list(whole)
+  if (is.null(tokens[[1L]])) tokens <- lapply(pieces, tokens_in)
   is_broken <- vapply(tokens, is.null, NA)
-  faults <- vapply(pieces[is_broken & is.null(whole)], function(piece) match(TRUE, nzchar(piece)), 0L)
+  faults <- vapply(pieces[which(is_broken)], function(piece) as.integer(names(piece)[[1L]]), 0L)
+  names(faults) <- rep("(code that does not parse)", length(faults))
   scans <- lapply(tokens[!is_broken], scan_tokens)
-  join <- function(one, other) Map(function(a, b) if (is.list(a)) join(a, b) else c(a, b), one, other)
-  scan <- if (length(scans)) Reduce(join, scans) else list(uses = no_uses)
-  c(scan, list(faults = `names<-`(faults, rep("(code that does not parse)", length(faults)))))
+  c(if (length(scans)) joined_scans(scans) else list(uses = no_uses), list(faults = faults))
 }
 
-# Each chunk that runs, and the inline code, with every other line left empty.
+joined_scans <- function(scans) {
+  if (!is.list(scans[[1L]])) return(unlist(scans))
+  lapply(rlang::set_names(names(scans[[1L]])), function(name) joined_scans(lapply(scans, `[[`, name)))
+}
+
+# Each chunk that runs, and the inline code. The name of each line is its number.
 code_in_markdown <- function(lines) {
   bare <- sub("^[\t >]*", "", lines)
   fences <- which(startsWith(bare, "```"))
@@ -42,15 +48,14 @@ code_in_markdown <- function(lines) {
   inside <- Map(function(start, end) start + seq_len(end - start - 1L), starts, ends)
   is_off <- grepl("eval *= *F(ALSE)?\\b", bare[starts]) |
     vapply(inside, function(at) any(grepl("^#[|] *eval: *(false|no)", bare[at], TRUE)), NA)
-  only <- function(at, text) `[<-`(character(length(lines)), at, value = text)
   chunks <- Map(inside[!is_off], starts[!is_off], f = function(at, start) {
     # A chunk in a quotation has its mark on each line.
     code <- if (grepl("^\\s*>", lines[[start]])) bare[at] else lines[at]
-    only(at, sub("^\\s*<<.*>>\\s*$", "", code))
+    `names<-`(sub("^\\s*<<.*>>\\s*$", "", code), at)
   })
   prose <- setdiff(grep("`[{]?r[}]? ", lines), c(unlist(inside), fences))
   spans <- regmatches(lines[prose], gregexpr("`([{]r[}]|r) \\K[^`]+", lines[prose], perl = TRUE))
-  c(chunks, list(only(prose, vapply(spans, paste, "", collapse = "; "))))
+  c(chunks, list(`names<-`(as.character(unlist(spans)), rep(prose, lengths(spans)))))
 }
 
 # NULL if it does not parse. The rows are in the order of the text, each expression before its parts.
@@ -60,7 +65,8 @@ tokens_in <- function(lines) {
   parsed <- unless_error(suppressWarnings(parse(text = c(lines, ""), keep.source = TRUE)))
   if (is.null(parsed)) return(NULL)
   tokens <- utils::getParseData(parsed)
-  lapply(tokens[c("line1", "id", "parent", "token", "terminal", "text")], `[`, tokens$token != "COMMENT")
+  tokens <- lapply(as.list(tokens), `[`, tokens$token != "COMMENT")
+  c(tokens, list(line = as.integer(names(lines))[tokens$line1]))
 }
 
 scan_tokens <- function(tokens) {
@@ -82,8 +88,9 @@ scan_tokens <- function(tokens) {
   is_whole <- before %in% c("'('", "','", "EQ_SUB") & after %in% c("')'", "','")
   label <- ifelse(before == "EQ_SUB", shifted(name, -2L), "")
   is_name <- (is_symbol | kind == "STR_CONST") & is_whole
-  is_handed <- is_name & (grepl(function_argument, label) | grepl(takes_functions, callee)) &
-    (is_symbol | grepl("apply|^(do[.]call|match[.]fun|Reduce|outer|sweep|aggregate|glm)$", callee))
+  matches <- function(pattern, texts) `[<-`(is_name, is_name, grepl(pattern, texts[is_name]))
+  is_handed <- is_symbol & (matches(function_argument, label) | matches(takes_functions, callee)) |
+    matches(takes_names_of_functions, callee)
   is_kept <- is_symbol & before %in% c("LEFT_ASSIGN", "EQ_ASSIGN", "EQ_FORMALS") &
     tree$is_whole_value(words$parent)
 
@@ -95,7 +102,7 @@ scan_tokens <- function(tokens) {
     uses = list(
       name = paste0(name, ifelse(is_replacing, "<-", ""))[is_used],
       package = ifelse(is_qualified, shifted(name, -2L), NA)[is_used],
-      line = as.integer(words$line1)[is_used], is_called = is_called[is_used],
+      line = words$line[is_used], is_called = is_called[is_used],
       is_guess = (is_called & is_symbol)[is_used]
     ),
     attached = name[

@@ -73,7 +73,7 @@ package_index <- function(installed) {
   list(
     packages = names(installed), search_path = search_path,
     first_with = function(names, path) {
-      exports <- lapply(path, offered)
+      exports <- lapply(path, function(package) offered(package)[offered(package) %in% names])
       rep(path, lengths(exports))[match(names, unlist(exports))]
     },
     has_function = function(packages, names) {

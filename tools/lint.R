@@ -12,11 +12,12 @@ lint_with <- function(folders, neighbours = character()) {
 
 library(testthat)
 helpers <- "tests/testthat/helper-*.R"
+for_benchmarks <- sprintf("bench/%s.R", c("measure", "altered", "synthetic", "defects/seed"))
 lints <- c(
   lint_with(c("R", "src", "tools")),
   lint_with("inst/worker", c("R/package-exports.R", "R/trace-functions.R", "inst/worker/*.R")),
   lint_with(c("tests", "tests/testthat"), helpers),
-  lint_with("bench", c("bench/measure.R", "bench/altered.R", "bench/defects/seed.R", helpers)),
+  lint_with("bench", c(for_benchmarks, helpers)),
   lint_with("bench/defects"),
   lint_with("bench/library", sprintf("bench/library/%s.R", c("common", "findings", "check-*")))
 )

@@ -28,7 +28,7 @@ case "$1" in
     programs="$programs /usr/sbin/munged:munge ss:iproute2"
     ;;
   bench)
-    packages="$packages $tests RSQLite $(cat bench/*.txt)"
+    packages="$packages $tests RSQLite $(cat bench/*.txt)" programs="$programs /usr/bin/time:time"
     sh tools/setup-typst.sh
     ;;
 esac

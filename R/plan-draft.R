@@ -80,7 +80,8 @@ draft_of <- function(scope, installed) {
     path <- unname(installed[name])
     has_tests <- any(dir.exists(file.path(path, c("tests", "tinytest"))))
     types <- c("examples", if (has_tests) "tests", if (name %in% covered$package) "reference")
-    list(name = name, version = if (!is.na(path)) installed_version(path), types = as.list(types))
+    version <- if (!is.na(path) && !name %in% r_packages) installed_version(path)
+    list(name = name, is_installed = !is.na(path), version = version, types = as.list(types))
   }
   functions <- uses[!is.na(uses$package) & !is.na(uses[["function"]]), ]
   titles <- lapply(installed[intersect(functions$package, names(installed))], titles_by_alias)

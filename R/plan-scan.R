@@ -3,7 +3,7 @@
 
 attaching_calls <- c("library", "require", "p_load")
 
-# A bare name may be a column, so it counts as a function only in such a call, or as such an argument.
+# A bare name of one word may be a column. It counts only in such a call, or as such an argument.
 takes_functions <- paste0(
   "apply|^p?i?map|^p?i?walk|^(Map|Reduce|Filter|Find|Position|Negate|Vectorize|do[.]call|exec)$|",
   "^(reduce|accumulate|keep|discard|compose|partial|safely|possibly|match[.]fun|outer|sweep|by)|",
@@ -89,15 +89,16 @@ scan_tokens <- function(tokens) {
   label <- ifelse(before == "EQ_SUB", shifted(name, -2L), "")
   is_name <- (is_symbol | kind == "STR_CONST") & is_whole
   matches <- function(pattern, texts) `[<-`(is_name, is_name, grepl(pattern, texts[is_name]))
-  is_handed <- is_symbol & (matches(function_argument, label) | matches(takes_functions, callee)) |
-    matches(takes_names_of_functions, callee)
+  is_no_column <- matches(function_argument, label) | matches(takes_functions, callee) |
+    matches(".[._].", name)
+  is_handed <- is_symbol & is_no_column | matches(takes_names_of_functions, callee)
   is_kept <- is_symbol & before %in% c("LEFT_ASSIGN", "EQ_ASSIGN", "EQ_FORMALS") &
     tree$is_whole_value(words$parent)
 
   is_set <- kind %in% c("SYMBOL", "STR_CONST") & is_free & after %in% c("LEFT_ASSIGN", "EQ_ASSIGN")
   is_formal <- kind == "SYMBOL_FORMALS"
   is_replacing <- words$parent %in% tree$replaced
-  is_used <- is_called | is_handed | is_kept | is_symbol & is_qualified
+  is_used <- is_called | is_handed | is_kept | is_symbol & is_qualified & after != "'$'"
   list(
     uses = list(
       name = paste0(name, ifelse(is_replacing, "<-", ""))[is_used],
@@ -109,6 +110,7 @@ scan_tokens <- function(tokens) {
       is_name & callee %in% attaching_calls & label %in% c("", "package") &
         (kind == "STR_CONST" | !name %in% name[is_set | is_formal | after == "IN"])
     ],
+    named = name[kind == "SYMBOL_PACKAGE"],
     functions = name[is_set & shifted(kind, 2L) %in% c("FUNCTION", "'\\\\'")],
     variables = name[is_set | is_formal | after == "IN" | before == "RIGHT_ASSIGN"]
   )

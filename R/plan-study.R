@@ -3,6 +3,8 @@
 # These hold other people's code, or checks of the study's packages.
 foreign_folders <- "(^|/)(renv|packrat|expectations)/"
 
+usual_search_path <- c("stats", "graphics", "grDevices", "utils", "methods", "base")
+
 # Returns `package`, `function`, and the list `used` of its places.
 uses_in_study <- function(folder, installed) {
   files <- list.files(folder, "[.](r|rmd|qmd)$", ignore.case = TRUE, recursive = TRUE)
@@ -23,7 +25,7 @@ resolve_scan <- function(scan, file, study, index) {
   is_bare <- is.na(uses$package)
   attached <- index$search_path(scan$attached)
   # What only another file attaches is likelier meant than R's own function of that name.
-  path <- unique(c(attached, study$attached, default_packages))
+  path <- unique(c(attached, study$attached, usual_search_path))
   uses$package[is_bare] <- index$first_with(uses$name[is_bare], path)
   uses$package[uses$name %in% scan$functions & is_bare] <- NA
   is_own <- is_bare & uses$name %in% c(scan$variables, study$own)
@@ -34,7 +36,7 @@ resolve_scan <- function(scan, file, study, index) {
   is_resolved <- (is_known | is_absent & uses$is_called) & !is_variable
   is_open <- !is_resolved & uses$is_called & !is_own & !uses$is_guess
   names <- ifelse(is_open & !is_bare, paste0(uses$package, "::", uses$name), uses$name)
-  packages <- unique(c(scan$attached, uses$package[is_resolved | !is_bare]))
+  packages <- unique(c(scan$attached, scan$named, uses$package[is_resolved]))
   packages <- grep("^[[:alpha:]][[:alnum:].]+$", packages, value = TRUE)
   kept <- is_resolved | is_open
   list(

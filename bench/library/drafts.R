@@ -2,14 +2,15 @@
 # looks up. Run it in isolate.sh.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
-scripts_wanted <- 220L
+scripts_wanted <- 200L
 seconds_for_each <- 6
 
 roots <- find.package(readLines(file.path(here, "packages.txt")), quiet = TRUE)
 vignettes <- Sys.glob(file.path(roots, "doc", "*.Rmd"))
 vignettes <- vignettes[file.exists(sub("md$", "", vignettes))]
-set.seed(as.integer(Sys.getenv("SEED", "1")))
-files <- sample(c(Sys.glob(file.path(roots, "demo", "*.R")), vignettes))
+set.seed(1L)
+# The drafting was tuned on those at the start of this order.
+files <- rev(sample(c(Sys.glob(file.path(roots, "demo", "*.R")), vignettes)))
 
 measure <- function(file) {
   study <- tempfile()
@@ -42,6 +43,7 @@ share <- function(part, whole) {
   sprintf("%d of %d (%.1f%%)", counts[[1L]], counts[[2L]], 100 * counts[[1L]] / counts[[2L]])
 }
 cat(length(results), "scripts, of which", sum(endsWith(names(results), "md")), "are vignettes\n")
+cat("They are the last", match(names(results)[[length(results)]], files), "of", length(files), "\n")
 cat("Called, and not found:", share("missed", "called"), "\n")
 cat("Found and not called, in those that ran to their end:", share("uncalled", "found"), "\n")
 for (part in c("missed", "uncalled")) print(utils::head(sort(-table(all_of(part))) * -1L, 40L))

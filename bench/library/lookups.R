@@ -28,7 +28,10 @@ local({
   lapply(c(words, paste0(words, "<-")), watch)
   between[["::"]] <- function(package, name) {
     names <- c(as.character(substitute(package)), as.character(substitute(name)))
-    note(names[[1L]], names[[2L]], getExportedValue(names[[1L]], names[[2L]]))
+    value <- getExportedValue(names[[1L]], names[[2L]])
+    # Packages evaluate calls of their own here too, as lm() does with stats::model.frame().
+    is_own <- any(grepl(paste(names, collapse = "::"), text, fixed = TRUE, useBytes = TRUE))
+    if (is_own) note(names[[1L]], names[[2L]], value) else value
   }
 
   grDevices::pdf(NULL)

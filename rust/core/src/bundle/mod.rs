@@ -19,7 +19,7 @@ pub use changes::write_changes_page;
 pub use filed::assess;
 pub use folder::refuse_if_taken;
 pub use reports::{describe_run, write_document};
-pub use signing::{check_signatures, list_signatures, sign};
+pub use signing::{check_plan_signatures, check_signatures, list_signatures, sign};
 pub use trace::TraceTables;
 
 use self::filed::COVER;
@@ -65,13 +65,15 @@ pub fn write_bundle(
         staging.make_folder(Path::new(signatures::OF_PLAN))?;
         sums.push(staging.put(&format!("{}/{name}", signatures::OF_PLAN), text.as_bytes()));
     }
+    let signatures = signing::rows_of_plan(&record.request, &of_plan, None)?;
+    signing::refuse_forged(run, &signatures)?;
     let subject = Subject {
         record: &record,
         tables: &tables,
         conclusion: &conclusion,
         trace,
         seal: Seal::Inside,
-        signatures: signing::rows_of_plan(&record, &of_plan, None)?,
+        signatures,
         cover: Cover::default(),
         logo: None,
         is_summary: false,

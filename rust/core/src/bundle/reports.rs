@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::{assess, filed, internal, signing, trace, verify_bundle};
 use crate::document::{Document, Seal, Subject, html, pdf, word};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Cover, SignatureState, Tables};
+use crate::model::{Cover, Tables};
 use crate::qualify::Log;
 use crate::store::plan::read_logo;
 use crate::store::read_record;
@@ -37,14 +37,10 @@ pub fn describe_run(dir: &Path, options: DocumentOptions, log: Option<&Log>) -> 
         }
         None => (
             Seal::Draft,
-            signing::rows_of_plan(&record, &signing::of_plan(&record)?, signers.as_deref())?,
+            signing::rows_of_plan(&record.request, &signing::of_plan(&record)?, signers.as_deref())?,
         ),
     };
-    let forged = signatures.iter().filter(|it| it.state != SignatureState::Unlisted);
-    let problems = Vec::from_iter(forged.filter_map(signing::objection));
-    if !problems.is_empty() {
-        return Err(Error::Signatures { path: dir.into(), problems });
-    }
+    signing::refuse_forged(dir, &signatures)?;
     let (logo, trace) = (cover.logo.as_deref().map(read_logo).transpose()?, trace::filed_in(dir)?);
     let (record, tables, conclusion) = (&record, &tables, &assessment.conclude(log));
     Ok(Subject { record, tables, conclusion, trace, seal, signatures, cover, logo, is_summary }

@@ -9,7 +9,7 @@ use super::openssh::{self, Checker};
 use super::{assess, filed, verify_bundle};
 use crate::error::{Error, Result};
 use crate::model::{
-    Meaning, Record, SignatureFiles, SignatureRow, SignatureState, Statement, Tables, Time, utc,
+    Meaning, Record, Request, SignatureFiles, SignatureRow, SignatureState, Statement, Tables, Time, utc,
 };
 use crate::qualify::{Outcome, plain};
 use crate::store::plan::read_plan;
@@ -99,7 +99,21 @@ pub fn check_signatures(
     }
 }
 
-pub fn objection(row: &SignatureRow) -> Option<String> {
+/// A forged one would go into the journal, and keep every bundle of the run from verifying.
+pub fn check_plan_signatures(request: &Request) -> Result<()> {
+    let (Some(plan), Some(path)) = (&request.plan, &request.session.plan) else { return Ok(()) };
+    refuse_forged(path, &rows_of_plan(request, &plan.signatures, None)?)
+}
+
+pub fn refuse_forged(path: &Path, rows: &[SignatureRow]) -> Result<()> {
+    let problems = rows.iter().filter(|it| it.state != SignatureState::Unlisted).filter_map(objection);
+    match Vec::from_iter(problems) {
+        none if none.is_empty() => Ok(()),
+        problems => Err(Error::Signatures { path: path.into(), problems }),
+    }
+}
+
+fn objection(row: &SignatureRow) -> Option<String> {
     let SignatureRow { of, file, name, key, .. } = row;
     let why = match row.state {
         SignatureState::Valid | SignatureState::Unconfirmed => return None,
@@ -115,7 +129,7 @@ pub fn rows_of_bundle(
     digest: &str,
     signers: Option<&Path>,
 ) -> Result<Vec<SignatureRow>> {
-    let mut rows = rows_of_plan(record, &of_plan(record)?, signers)?;
+    let mut rows = rows_of_plan(&record.request, &of_plan(record)?, signers)?;
     for files in signatures::read(&record.dir.join(OF_BUNDLE))?.0 {
         let own = row(&files, ("bundle", digest), signers)?;
         rows.push(SignatureRow { file: format!("{OF_BUNDLE}/{}", own.file), ..own });
@@ -142,16 +156,15 @@ pub fn of_plan(record: &Record) -> Result<Vec<SignatureFiles>> {
     Ok(all)
 }
 
-pub fn rows_of_plan(
-    record: &Record,
+pub fn rows_of_plan(request: &Request,
     all: &[SignatureFiles],
     signers: Option<&Path>,
 ) -> Result<Vec<SignatureRow>> {
-    let digest = record.request.session.plan_sha256.as_deref().unwrap_or_default();
+    let digest = request.session.plan_sha256.as_deref().unwrap_or_default();
     let of_files = |files: &SignatureFiles| {
         let own = row(files, ("plan", digest), signers)?;
         // The journal's first line shows that, whatever the signer's clock said.
-        let before_run = record.request.plan.as_ref().map(|it| it.signatures.contains(files));
+        let before_run = request.plan.as_ref().map(|it| it.signatures.contains(files));
         Ok(SignatureRow { file: format!("{OF_PLAN}/{}", own.file), before_run, ..own })
     };
     all.iter().map(of_files).collect()

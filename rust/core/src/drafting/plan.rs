@@ -27,7 +27,8 @@ pub struct Draft {
 #[derive(Debug, Deserialize)]
 struct DraftPackage {
     name: String,
-    /// `None` if it is not installed.
+    is_installed: bool,
+    /// R's own packages have that of R.
     version: Option<String>,
     types: Vec<Kind>,
 }
@@ -67,13 +68,13 @@ impl Draft {
             "# A draft from oq_plan(). Review it, and run it with oq_record(plan = ).\n\
              title: {title}\nr: {r}\n{SETTINGS}\npackages:\n"
         );
-        for DraftPackage { name, version, types } in &self.packages {
+        for DraftPackage { name, is_installed, version, types } in &self.packages {
             let installed = PlannedPackage {
                 name: name.clone(),
                 version: version.clone(),
                 ..Default::default()
             };
-            let note = if version.is_none() { "  # not installed" } else { "" };
+            let note = if *is_installed { "" } else { "  # not installed" };
             let _ = writeln!(
                 text,
                 "{}{note}",

@@ -32,6 +32,7 @@ use executor::Executor;
 pub use listing::list_units;
 use serde::Serialize;
 
+use crate::bundle::check_plan_signatures;
 use crate::error::{Error, Result};
 use crate::library::snapshot::{Snapshot, entries};
 use crate::model::{
@@ -78,6 +79,7 @@ impl Run {
         reuse: Option<&Path>,
     ) -> Result<Self> {
         let request = Request { plan: plan_file(&request.session)?, ..request };
+        check_plan_signatures(&request)?;
         let basis = reuse.map(read_record).transpose()?.map_or(Basis::Nothing, Basis::Earlier);
         let conditions = Conditions::new(&request, &launch, dir)?;
         let journal = Journal::create(dir, &request, host::now())?;

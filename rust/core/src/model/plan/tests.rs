@@ -10,7 +10,7 @@ fn parse(text: &str) -> Result<Plan, String> {
 #[test]
 fn values_stay_as_typed_and_paths_start_at_the_file() {
     let plan = parse(
-        "\u{feff}R: 4.10\r\nPackages:\r\n  a.b: {version: 1.10, types: &all [Tests]}\r\n  no: 1.0-20\r\n  \
+        "\u{feff}R:\u{a0}4.10\r\nPackages:\r\n  a.b: {version: 1.10, types: &all [Tests]}\r\n  no: 1.0-20\r\n  \
          cd: {types: *all, min-share: 90 %}\r\nsources: src\r\nenv: [TOKEN, {MODE: 010}]\r\ntimeout: .inf",
     )
     .unwrap();

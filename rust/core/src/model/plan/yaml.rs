@@ -39,7 +39,9 @@ struct Builder {
 
 pub fn parse(text: &str) -> Parsed<Node> {
     let mut tree = Builder::default();
-    for event in Parser::new_from_str(text.trim_start_matches('\u{feff}')) {
+    // Text that was pasted from a page has spaces that YAML does not take for such.
+    let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+    for event in Parser::new_from_str(&text) {
         let (event, span) =
             event.map_err(|it| (it.marker().line(), format!("this is not YAML: {}", it.info())))?;
         tree.take(event, span.start.line())?;

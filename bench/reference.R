@@ -7,7 +7,7 @@ source("bench/defects/seed.R")
 source("bench/reference/sites.R")
 source("bench/reference/oracle.R")
 
-seed <- as.integer(Sys.getenv("SEED", "1"))
+seed <- as.integer(Sys.getenv("SEED", "2"))
 with_examples <- as.logical(Sys.getenv("EXAMPLES", "true"))
 wanted <- c(stats = 60, survival = 20, nlme = 20, MASS = 10, lme4 = 10, mmrm = 10, emmeans = 10)
 packages <- Filter(function(name) nzchar(system.file(package = name)), names(wanted))

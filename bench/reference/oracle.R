@@ -38,7 +38,9 @@ quoted_of_test <- function(test) {
   test[c("estimate", "stderr", "statistic", "parameter", "p.value", "conf.int")]
 }
 
-quoted_of_model <- function(fit) list(stats::coef(summary(fit)), stats::logLik(fit), stats::AIC(fit))
+quoted_of_model <- function(fit) {
+  list(stats::coef(summary(fit)), stats::logLik(fit), stats::AIC(fit))
+}
 
 tests_of_stats <- alist(
   t.test(y ~ arm, trial), t.test(trial$y - trial$base), wilcox.test(y ~ arm, trial),

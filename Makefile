@@ -54,7 +54,7 @@ r45:
 generate: setup-lint install
 	Rscript tools/generate.R
 
-reference: setup-test
+reference: setup-reference
 	sh tools/reference/generate.sh
 
 install:

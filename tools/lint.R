@@ -17,8 +17,9 @@ lints <- c(
   lint_with(c("R", "src", "tools")),
   lint_with("inst/worker", c("R/package-exports.R", "R/trace-functions.R", "inst/worker/*.R")),
   lint_with(c("tests", "tests/testthat"), helpers),
-  lint_with("bench", c(for_benchmarks, helpers)),
-  lint_with("bench/defects"),
+  lint_with("bench", c(for_benchmarks, "bench/reference/*.R", helpers)),
+  lint_with(c("bench/defects", "tools/reference", "inst/reference/*")),
+  lint_with("bench/reference", c(for_benchmarks, "bench/reference/*.R")),
   lint_with("bench/library", sprintf("bench/library/%s.R", c("common", "findings", "check-*")))
 )
 for (lint in lints) print(lint)

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs what is missing for a target, and says what it installs.
 #
-#   tools/setup.sh demo|test|lint|slurm|bench|dist
+#   tools/setup.sh demo|test|lint|reference|slurm|bench|dist
 set -eu
 
 packages="cli rlang tibble whisker R6 glue"
@@ -22,6 +22,7 @@ case "$1" in
     ;;
   dist) packages="$packages remotes" programs="$programs git:git" ;;
   lint) packages="$packages $tests lintr roxygen2 codetools" ;;
+  reference) packages="survival nlme MASS lme4" programs="$programs python3:python3 /usr/share/doc/python3-venv:python3-venv" ;;
   slurm)
     packages="$packages $tests"
     programs="$programs /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client"

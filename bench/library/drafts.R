@@ -1,16 +1,22 @@
-# Holds what oq_plan() finds in the library's demos and vignettes against what a real run of each
+# Holds what oq_plan() finds in the library's scripts and vignettes against what a real run of each
 # looks up. Run it in isolate.sh.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 scripts_wanted <- 200L
-seconds_for_each <- 6
+seconds_for_each <- 4
 
 roots <- find.package(readLines(file.path(here, "packages.txt")), quiet = TRUE)
-vignettes <- Sys.glob(file.path(roots, "doc", "*.Rmd"))
-vignettes <- vignettes[file.exists(sub("md$", "", vignettes))]
+vignettes <- Sys.glob(file.path(roots, "doc", "*.R"))
+is_markdown <- file.exists(paste0(vignettes, "md"))
+tests <- Sys.glob(sprintf("/usr/share/doc/r-cran-%s/tests/*.R", tolower(basename(roots))))
+tests <- grep("testthat|tinytest|test-all", tests, invert = TRUE, value = TRUE)
+# The drafting was tuned on the first of these, and not on the second.
+files <- switch(c(commandArgs(trailingOnly = TRUE), "others")[[1L]],
+  tuned = c(Sys.glob(file.path(roots, "demo", "*.R")), paste0(vignettes[is_markdown], "md")),
+  others = c(vignettes[!is_markdown], tests)
+)
 set.seed(1L)
-# The drafting was tuned on those at the start of this order.
-files <- rev(sample(c(Sys.glob(file.path(roots, "demo", "*.R")), vignettes)))
+files <- sample(files)
 
 measure <- function(file) {
   study <- tempfile()
@@ -42,8 +48,7 @@ share <- function(part, whole) {
   counts <- c(length(all_of(part)), length(all_of(whole)))
   sprintf("%d of %d (%.1f%%)", counts[[1L]], counts[[2L]], 100 * counts[[1L]] / counts[[2L]])
 }
-cat(length(results), "scripts, of which", sum(endsWith(names(results), "md")), "are vignettes\n")
-cat("They are the last", match(names(results)[[length(results)]], files), "of", length(files), "\n")
+cat(length(results), "scripts, of which", sum(grepl("/doc/[^/]*$", names(results))), "are vignettes\n")
 cat("Called, and not found:", share("missed", "called"), "\n")
 cat("Found and not called, in those that ran to their end:", share("uncalled", "found"), "\n")
 for (part in c("missed", "uncalled")) print(utils::head(sort(-table(all_of(part))) * -1L, 40L))

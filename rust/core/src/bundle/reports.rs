@@ -37,7 +37,11 @@ pub fn describe_run(dir: &Path, options: DocumentOptions, log: Option<&Log>) -> 
         }
         None => (
             Seal::Draft,
-            signing::rows_of_plan(&record.request, &signing::of_plan(&record)?, signers.as_deref())?,
+            signing::rows_of_plan(
+                &record.request,
+                &signing::of_plan(&record)?,
+                signers.as_deref(),
+            )?,
         ),
     };
     signing::refuse_forged(dir, &signatures)?;

@@ -9,7 +9,8 @@ use super::openssh::{self, Checker};
 use super::{assess, filed, verify_bundle};
 use crate::error::{Error, Result};
 use crate::model::{
-    Meaning, Record, Request, SignatureFiles, SignatureRow, SignatureState, Statement, Tables, Time, utc,
+    Meaning, Record, Request, SignatureFiles, SignatureRow, SignatureState, Statement, Tables,
+    Time, utc,
 };
 use crate::qualify::{Outcome, plain};
 use crate::store::plan::read_plan;
@@ -106,7 +107,8 @@ pub fn check_plan_signatures(request: &Request) -> Result<()> {
 }
 
 pub fn refuse_forged(path: &Path, rows: &[SignatureRow]) -> Result<()> {
-    let problems = rows.iter().filter(|it| it.state != SignatureState::Unlisted).filter_map(objection);
+    let problems =
+        rows.iter().filter(|it| it.state != SignatureState::Unlisted).filter_map(objection);
     match Vec::from_iter(problems) {
         none if none.is_empty() => Ok(()),
         problems => Err(Error::Signatures { path: path.into(), problems }),
@@ -156,7 +158,8 @@ pub fn of_plan(record: &Record) -> Result<Vec<SignatureFiles>> {
     Ok(all)
 }
 
-pub fn rows_of_plan(request: &Request,
+pub fn rows_of_plan(
+    request: &Request,
     all: &[SignatureFiles],
     signers: Option<&Path>,
 ) -> Result<Vec<SignatureRow>> {

@@ -35,10 +35,9 @@ pub fn check(run: &Context) -> Flow<()> {
     }
 
     let mut places = HashMap::new();
-    checks
-        .iter()
-        .enumerate()
-        .for_each(|(at, it)| drop(places.entry(it.package.clone()).or_insert(at)));
+    for (at, check) in checks.iter().enumerate() {
+        places.entry(check.package.clone()).or_insert(at);
+    }
     checks.sort_by_key(|it| places[&it.package]);
     run.recorder.append(Entry::Checked { checks })
 }
@@ -86,8 +85,7 @@ impl<'a> Loader<'a> {
         let answer = ask(&mut child, Command::Load(number), |elapsed| {
             run.control.go_on().map(|()| exceeded(limit, elapsed, "the time to load"))
         })?;
-        self.child =
-            Some(child).filter(|_| answer.loading.as_ref().is_some_and(|it| it.error.is_none()));
+        self.child = answer.loading.as_ref().is_some_and(|it| it.error.is_none()).then_some(child);
         Ok(answer)
     }
 }

@@ -86,7 +86,7 @@ fn records_in(folder: &Path, extension: &str) -> impl Iterator<Item = String> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         name.ends_with(extension) && (name.starts_with("r-") || name.starts_with("bioconductor-"))
     };
-    entries(folder).into_iter().filter(is_of_r).filter_map(|file| fs::read_to_string(file).ok())
+    entries(folder).filter(is_of_r).filter_map(|file| fs::read_to_string(file).ok())
 }
 
 impl Recorded {

@@ -35,7 +35,7 @@ pub fn against_plan(r: Option<&str>, planned: &[&PlannedPackage], request: &Requ
         library.find(&it.to_string()).map(|it| it.identity().requires).unwrap_or_default()
     };
     let mut others = BTreeSet::from_iter(closure(roots, requires).iter().map(ToString::to_string));
-    planned.iter().for_each(|it| drop(others.remove(&it.name)));
+    others.retain(|name| planned.iter().all(|it| it.name != *name));
     let own = planned.iter().map(|&it| (&it.name, Some(it)));
     let all = Vec::from_iter(own.chain(others.iter().map(|name| (name, None))));
 

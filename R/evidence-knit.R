@@ -9,7 +9,7 @@ knit_print.valpack_oq <- function(x, ..., options = list()) { # nolint: object_n
   } else {
     engine(rs_describe_conclusion, assessment_of(x), accepted)
   }
-  section <- function(section) c(paste("###", section$title), markdown_blocks(section$blocks, "####"))
+  section <- function(one) c(paste("###", one$title), markdown_blocks(one$blocks, "####"))
   as_section(
     paste("##", markdown_text(document$title)), markdown_blocks(document$front, "###"),
     unlist(lapply(document$sections, section)),

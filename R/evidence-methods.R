@@ -1,7 +1,7 @@
 #' Summarise, plot or convert a record
 #'
-#' A record also knits: in R Markdown or Quarto, a chunk that ends with it renders as the sections of
-#' [oq_document()]. The chunk option `valpack.accepted` takes a deviation log, and
+#' A record also knits: in R Markdown or Quarto, a chunk that ends with it renders as the sections
+#' of [oq_document()]. The chunk option `valpack.accepted` takes a deviation log, and
 #' `valpack.detail = "full"` adds the appendices. For a report with text of your own, start from
 #' `rmarkdown::draft("report.Rmd", "qualification", "valpack")`.
 #'

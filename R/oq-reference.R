@@ -5,7 +5,7 @@
 #' start for your own `expectations`.
 #'
 #' @param packages Names of packages. The default is all that have any.
-#' @return A tibble with a row for each `package`, `function` and `file`, and the number of `checks`.
+#' @return A tibble of each `package`, `function` and `file`, with the number of `checks`.
 #' @export
 #' @examples
 #' covered <- oq_reference("survival")

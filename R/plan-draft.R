@@ -98,7 +98,7 @@ draft_of <- function(scope, installed) {
     title = if (is.null(scope$title)) "R library" else basename(normalizePath(scope$title)),
     r = as.character(getRversion()), lockfile = scope$lockfile,
     packages = lapply(setdiff(uses$package, NA), package),
-    functions = unname(Map(requirement, functions$package, functions[["function"]], functions$used)),
+    functions = unname(do.call(Map, c(list(requirement), unname(as.list(functions))))),
     unresolved = as.list(sprintf("%s, in %s", unresolved[["function"]], places))
   )
 }

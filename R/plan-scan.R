@@ -36,7 +36,8 @@ scan_file <- function(file) {
 
 joined_scans <- function(scans) {
   if (!is.list(scans[[1L]])) return(unlist(scans))
-  lapply(rlang::set_names(names(scans[[1L]])), function(name) joined_scans(lapply(scans, `[[`, name)))
+  parts <- rlang::set_names(names(scans[[1L]]))
+  lapply(parts, function(part) joined_scans(lapply(scans, `[[`, part)))
 }
 
 # Each chunk that runs, and the inline code. The name of each line is its number.
@@ -58,7 +59,7 @@ code_in_markdown <- function(lines) {
   c(chunks, list(`names<-`(as.character(unlist(spans)), rep(prose, lengths(spans)))))
 }
 
-# NULL if it does not parse. The rows are in the order of the text, each expression before its parts.
+# NULL if it does not parse. The rows follow the text, with each expression before its parts.
 tokens_in <- function(lines) {
   settings <- options(keep.parse.data = TRUE)
   on.exit(options(settings))

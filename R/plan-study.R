@@ -39,8 +39,9 @@ resolve_scan <- function(scan, file, study, index) {
   packages <- unique(c(scan$attached, scan$named, uses$package[is_resolved]))
   packages <- grep("^[[:alpha:]][[:alnum:].]+$", packages, value = TRUE)
   kept <- is_resolved | is_open
+  uses$package[!is_resolved] <- NA
   list(
-    package = c(packages, ifelse(is_resolved, uses$package, NA)[kept], rep(NA, length(scan$faults))),
+    package = c(packages, uses$package[kept], rep(NA, length(scan$faults))),
     name = c(rep(NA, length(packages)), names[kept], names(scan$faults)),
     place = c(rep(file, length(packages)), sprintf("%s:%d", file, c(uses$line[kept], scan$faults)))
   )
@@ -60,7 +61,8 @@ package_index <- function(installed) {
     known <- new.env()
     function(package) {
       if (is.null(known[[package]])) {
-        known[[package]] <- as.character(if (package %in% names(installed)) read(installed[[package]]))
+        path <- installed[package]
+        known[[package]] <- as.character(if (!is.na(path)) read(unname(path)))
       }
       known[[package]]
     }

@@ -48,7 +48,7 @@ share <- function(part, whole) {
   counts <- c(length(all_of(part)), length(all_of(whole)))
   sprintf("%d of %d (%.1f%%)", counts[[1L]], counts[[2L]], 100 * counts[[1L]] / counts[[2L]])
 }
-cat(length(results), "scripts, of which", sum(grepl("/doc/[^/]*$", names(results))), "are vignettes\n")
+cat(length(results), "scripts, with", sum(grepl("/doc/[^/]*$", names(results))), "vignettes\n")
 cat("Called, and not found:", share("missed", "called"), "\n")
 cat("Found and not called, in those that ran to their end:", share("uncalled", "found"), "\n")
 for (part in c("missed", "uncalled")) print(utils::head(sort(-table(all_of(part))) * -1L, 40L))

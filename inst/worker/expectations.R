@@ -74,7 +74,7 @@ add_result <- function(result, line) {
   if (words$is_met(result)) add_met(case, result) else add_unmet(case, result)
 }
 
-# With the first prototype, if that has plain numbers and a tolerance. Beside 0, decimal places count.
+# With the first prototype, if that has plain numbers and a tolerance. For 0, decimal places count.
 agreeing_digits <- function(result) {
   prototype <- unclass(result$prototypes[[1L]])
   pair <- lapply(list(prototype$value, result$object$value), unclass)

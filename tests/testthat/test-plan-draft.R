@@ -11,7 +11,9 @@ test_that("a study's functions are found, with their packages, titles and places
   by_package <- split(uses[["function"]], uses$package)
   expect_equal(by_package$survival, c(NA, "Surv", "coxph", "survdiff", "survfit"))
   expect_equal(by_package$stats, c(NA, "coef", "median", "t.test"))
-  expect_equal(by_package$dplyr, c(NA, "%>%", "across", "filter", "group_by", "mutate", "summarise"))
+  expect_equal(
+    by_package$dplyr, c(NA, "%>%", "across", "filter", "group_by", "mutate", "summarise")
+  )
   expect_true(all(uses$planned))
   text <- readLines(plan)
   at <- grep("survival::coxph", text)
@@ -25,12 +27,13 @@ test_that("a function counts however it is used, and a variable or a column does
     found_in(a.R = c(
       "sapply(x, sd); do.call('rbind', x); g <- var; glm(y ~ time, family = binomial)",
       "levels(x$a)[1] <- 'b'; x |> rev(); x %in% y; h <- function(f = mad) f(pi)",
-      "df <- x$weights(); lapply(df, h); h(time); mystery(); tools::toTitleCase; stats::nope()"
+      "df <- x$weights(); lapply(df, h); h(time); mystery(); tools::toTitleCase; stats::nope()",
+      "h(t.test); knitr::opts_chunk$set(); plot(1)"
     )),
     c(
       paste0("base::", c("sapply", "do.call", "rbind", "levels<-", "rev", "%in%", "lapply")),
-      paste0("stats::", c("sd", "var", "glm", "binomial", "mad")),
-      "tools::toTitleCase", "?::mystery", "?::stats::nope"
+      paste0("stats::", c("sd", "var", "glm", "binomial", "mad", "t.test")),
+      "graphics::plot", "tools::toTitleCase", "?::mystery", "?::stats::nope"
     )
   )
 })
@@ -47,7 +50,7 @@ test_that("a bare name goes to the package that R would find, also through anoth
     c("base::library", "base::require", "first::lag", "first::filter")
   )
   expect_setequal(
-    found_in(a.R = "library(verse)", b.r = "lag(); solo(); median <- function() 1; median()", lib = lib),
+    found_in(a.R = "library(verse)", b.r = "lag(); solo(); sd <- function() 1; sd()", lib = lib),
     c("base::library", "second::lag", "first::solo")
   )
 })

@@ -31,7 +31,7 @@ test_that("another R, another version, an absent package and a hidden one are na
 
 test_that("a lockfile's source and commit are held against the package's", {
   sha <- strrep("ab12", 10L)
-  remote <- list(RemoteType = "github", RemoteUsername = "us", RemoteRepo = "cases", RemoteSha = sha)
+  remote <- list(RemoteType = "github", RemoteUsername = "us", RemoteRepo = "it", RemoteSha = sha)
   lib <- install_package("cases", fields = remote)
   install_package("mirrored", fields = list(Repository = "RSPM"), lib = lib)
   on_github <- c(list(Version = "1.0", Source = "GitHub"), remote)
@@ -39,7 +39,7 @@ test_that("a lockfile's source and commit are held against the package's", {
   expect_equal(broken(write_lockfile(cases = on_github, mirrored = on_cran), lib), character())
   on_github$RemoteSha <- strrep("0", 40L)
   expect_equal(broken(write_lockfile(cases = on_github), lib), paste("cases commit:", sha))
-  expect_equal(broken(write_lockfile(cases = on_cran), lib), "cases source: github::us/cases")
+  expect_equal(broken(write_lockfile(cases = on_cran), lib), "cases source: github::us/it")
   expect_error(oq_installation(write_lockfile(cases = 1)), "not a lockfile")
 })
 

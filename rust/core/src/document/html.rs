@@ -27,12 +27,13 @@ pub fn page(document: &Document, bundle: &str) -> String {
     let (in_css, title) = ([title, running_head].map(|it| css_string(it)), escape(title));
     let mut page = Page { out: String::new(), bundle };
     page.put(format_args!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; \
-         style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>{title}</title>\n\
-         <style>{STYLE}@page {{ @top-left {{ content: {}; }} @top-right {{ content: {}; }} }}</style>\n\
-         </head>\n<body>\n<div id=\"front\">\n<header>",
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta \
+         name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<meta \
+         http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; \
+         style-src 'unsafe-inline'; script-src \
+         'unsafe-inline'\">\n<title>{title}</title>\n<style>{STYLE}@page {{ @top-left {{ content: \
+         {}; }} @top-right {{ content: {}; }} }}</style>\n</head>\n<body>\n<div \
+         id=\"front\">\n<header>",
         in_css[0], in_css[1]
     ));
     if !logo.is_empty() {

@@ -35,8 +35,8 @@ pub fn section(subject: &Subject) -> Vec<Block> {
     let about = match conclusion.deviations.is_empty() {
         true => "There is no failure and no gap.",
         false => {
-            "A deviation is a failure, or a gap: evidence that was asked for and is missing, or that needs a \
-             person's look. Accepting one changes no status."
+            "A deviation is a failure, or a gap: evidence that was asked for and is missing, or \
+             that needs a person's look. Accepting one changes no status."
         }
     };
     let parts = [

@@ -26,10 +26,10 @@ pub fn scope(Subject { record, signatures, is_summary, .. }: &Subject) -> Vec<Bl
     let network = session.network.map(|it| if it { "allowed" } else { "loopback only" });
     let mut blocks = vec![
         Block::Paragraph(
-            "valpack ran the code of the installed packages, and recorded what happened. A pass shows that \
-             the code used its package and ran to its end, and that any assertions in it held. It does not \
-             show that other results are right. A unit that was skipped, or could not be judged (harness), \
-             is no evidence either way."
+            "valpack ran the code of the installed packages, and recorded what happened. A pass \
+             shows that the code used its package and ran to its end, and that any assertions in \
+             it held. It does not show that other results are right. A unit that was skipped, or \
+             could not be judged (harness), is no evidence either way."
                 .into(),
         ),
         Block::facts([
@@ -49,8 +49,8 @@ pub fn scope(Subject { record, signatures, is_summary, .. }: &Subject) -> Vec<Bl
     ];
     blocks.extend(is_summary.then(|| {
         Block::note(
-            "This is a summary. It leaves out the appendices, which list every unit, expectation, installation check and \
-             export. A bundle has them in its CSV files.",
+            "This is a summary. It leaves out the appendices, which list every unit, expectation, \
+             installation check and export. A bundle has them in its CSV files.",
         )
     }));
     if record.plan.is_some() {
@@ -133,10 +133,11 @@ pub fn requirements(Subject { record, tables, is_summary, .. }: &Subject) -> Vec
         ]
     });
     let note = Block::note(
-        "Each requirement is linked to the units that were seen to reach its functions. \"Ran\" needs a passed \
-         unit that did. \"Checked\" needs a passed assertion or expectation that called the function itself. \
-         The strongest links are shown, and requirement-links.csv has all. The package base cannot be watched, \
-         so its links are \"in code\": they rest on the calls in a unit's own code.",
+        "Each requirement is linked to the units that were seen to reach its functions. \"Ran\" \
+         needs a passed unit that did. \"Checked\" needs a passed assertion or expectation that \
+         called the function itself. The strongest links are shown, and requirement-links.csv has \
+         all. The package base cannot be watched, so its links are \"in code\": they rest on the \
+         calls in a unit's own code.",
     );
     let columns =
         [("Id", 10), ("Requirement", 32), ("Needs", 9), ("Outcome", 11), ("Evidence", 38)];

@@ -42,8 +42,8 @@ pub fn by_package(Subject { tables, conclusion, .. }: &Subject) -> Vec<Block> {
         Block::table([("Package", 40), ("Checked", 20), ("Run", 20), ("Not reached", 20)], exports);
     let about_exports = exports.is_some().then(|| {
         Block::note(
-            "An export is checked if a test whose assertions passed has reached it, and run if only other code \
-             of a passed unit has.",
+            "An export is checked if a test whose assertions passed has reached it, and run if \
+             only other code of a passed unit has.",
         )
     });
     let mut blocks = vec![Block::Bars([all].into_iter().chain(packages).collect())];
@@ -65,9 +65,9 @@ pub fn expectations(Subject { tables, conclusion, is_summary, .. }: &Subject) ->
         Vec::from_iter(tables.cases.iter().filter(|it| it.label.is_some() && !is_plainly_met(it)));
     notable.sort_by_key(|it| it.status != Status::Fail);
     let note = Block::note(format!(
-        "An expectation is met if one of its accepted outcomes was observed, and gets the label of that. \"bad\" \
-         marks an outcome that is wrong, and tolerated for now. Any that is unmet, bad or unchecked is shown \
-         here, and {} has the others.",
+        "An expectation is met if one of its accepted outcomes was observed, and gets the label \
+         of that. \"bad\" marks an outcome that is wrong, and tolerated for now. Any that is \
+         unmet, bad or unchecked is shown here, and {} has the others.",
         if *is_summary { "cases.csv" } else { "an appendix" }
     ));
     [note, labels].into_iter().chain(expectation_table(notable.into_iter())).collect()

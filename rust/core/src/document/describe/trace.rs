@@ -92,8 +92,8 @@ pub fn section(subject: &Subject) -> Vec<Block> {
         ]
     });
     let mut blocks = vec![Block::note(
-        "This is from a separate run with tracing on, which gave no verdicts. Only R code is traced. \
-         trace-hits.csv has every call, and trace-functions.csv every export and method.",
+        "This is from a separate run with tracing on, which gave no verdicts. Only R code is \
+         traced. trace-hits.csv has every call, and trace-functions.csv every export and method.",
     )];
     blocks.extend(Block::table(
         [("Package", 20), ("Exports reached", 20), ("Not reached", 60)],

@@ -25,11 +25,10 @@ pub fn section(subject: &Subject) -> Vec<Block> {
             (&**digest, format!("echo '{digest}  SHA256SUMS' |\n  sha256sum -c"))
         }
     };
-    let mut blocks = vec![say(
-        "The evidence is a folder, the bundle. Its file `SHA256SUMS` has the digest of every other file, and \
-         the digest of that stands for the whole. This document is made from the bundle, and is not signed \
-         itself. Run these commands in the bundle's folder.",
-    )];
+    let mut blocks = vec![say("The evidence is a folder, the bundle. Its file `SHA256SUMS` has \
+                               the digest of every other file, and the digest of that stands \
+                               for the whole. This document is made from the bundle, and is not \
+                               signed itself. Run these commands in the bundle's folder.")];
     blocks.extend(headed(
         "With R",
         [
@@ -42,11 +41,13 @@ pub fn section(subject: &Subject) -> Vec<Block> {
         "Without R",
         [
             Block::Code(format!("{comparison}\nsha256sum -c --quiet SHA256SUMS")),
-            say("For the signatures, put the organisation's `allowed_signers` file beside the bundle."),
+            say("For the signatures, put the organisation's `allowed_signers` file beside the \
+                 bundle."),
             Block::Code(CHECK_SIGNATURES.into()),
             Block::note(
-                "A signature shows that the holder of a key made that statement about this bundle. Its time is \
-                 that of the signer's clock, and nothing shows that a signature has been removed.",
+                "A signature shows that the holder of a key made that statement about this \
+                 bundle. Its time is that of the signer's clock, and nothing shows that a \
+                 signature has been removed.",
             ),
         ],
     ));

@@ -7,10 +7,11 @@ use crate::document::{Bar, Block, COLOURS, Document, Section, Span, Style, Table
 /// Between the margins of an A4 page, in twentieths of a point. The styles have it too.
 const WIDTH: u32 = 9866;
 
-const PAGE: &str = "<w:sectPr><w:headerReference w:type=\"default\" r:id=\"header\"/>\
-    <w:footerReference w:type=\"default\" r:id=\"footer\"/><w:pgSz w:w=\"11906\" w:h=\"16838\"/>\
-    <w:pgMar w:top=\"1250\" w:right=\"1020\" w:bottom=\"1250\" w:left=\"1020\" w:header=\"600\" \
-    w:footer=\"600\" w:gutter=\"0\"/></w:sectPr>";
+const PAGE: &str = "<w:sectPr><w:headerReference w:type=\"default\" \
+                    r:id=\"header\"/><w:footerReference w:type=\"default\" \
+                    r:id=\"footer\"/><w:pgSz w:w=\"11906\" w:h=\"16838\"/><w:pgMar w:top=\"1250\" \
+                    w:right=\"1020\" w:bottom=\"1250\" w:left=\"1020\" w:header=\"600\" \
+                    w:footer=\"600\" w:gutter=\"0\"/></w:sectPr>";
 
 /// So many shaded spaces fill the column of the bars.
 const BAR_LENGTH: u32 = 100;
@@ -27,8 +28,8 @@ pub fn of(Document { title, organisation, logo, front, sections, .. }: &Document
     for (number, Section { id, title, blocks }) in sections.iter().enumerate() {
         let start = if *id == "units" { "<w:pageBreakBefore/>" } else { "" };
         out += &format!(
-            "<w:p><w:pPr><w:pStyle w:val=\"Heading1\"/>{start}</w:pPr><w:bookmarkStart w:id=\"{number}\" \
-             w:name=\"{id}\"/>{}<w:bookmarkEnd w:id=\"{number}\"/></w:p>",
+            "<w:p><w:pPr><w:pStyle w:val=\"Heading1\"/>{start}</w:pPr><w:bookmarkStart \
+             w:id=\"{number}\" w:name=\"{id}\"/>{}<w:bookmarkEnd w:id=\"{number}\"/></w:p>",
             run(title)
         );
         blocks.iter().for_each(|it| block(&mut out, it));
@@ -73,7 +74,8 @@ fn block(out: &mut String, block: &Block) {
 
 fn verdict(verdict: &Verdict) -> String {
     let border = format!(
-        "<w:pBdr><w:left w:val=\"single\" w:sz=\"40\" w:space=\"10\" w:color=\"{}\"/></w:pBdr><w:ind w:left=\"280\"/>",
+        "<w:pBdr><w:left w:val=\"single\" w:sz=\"40\" w:space=\"10\" \
+         w:color=\"{}\"/></w:pBdr><w:ind w:left=\"280\"/>",
         verdict.colour()
     );
     let part = |style, text| {
@@ -87,7 +89,8 @@ fn table(out: &mut String, Table { columns, rows }: &Table, has_header: bool) {
     if has_header {
         *out += "<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>";
         for (name, _) in columns {
-            *out += "<w:tc><w:tcPr><w:shd w:val=\"clear\" w:color=\"auto\" w:fill=\"EEF1F5\"/></w:tcPr>";
+            *out += "<w:tc><w:tcPr><w:shd w:val=\"clear\" w:color=\"auto\" \
+                     w:fill=\"EEF1F5\"/></w:tcPr>";
             out.extend([&paragraph("ColumnName", &run(name)), "</w:tc>"]);
         }
         *out += "</w:tr>";
@@ -99,7 +102,8 @@ fn table(out: &mut String, Table { columns, rows }: &Table, has_header: bool) {
 fn bars(out: &mut String, bars: &[Bar]) {
     let patch = |(length, colour): (u32, &str)| {
         format!(
-            "<w:r><w:rPr><w:shd w:val=\"clear\" w:color=\"auto\" w:fill=\"{colour}\"/></w:rPr><w:t>{}</w:t></w:r>",
+            "<w:r><w:rPr><w:shd w:val=\"clear\" w:color=\"auto\" \
+             w:fill=\"{colour}\"/></w:rPr><w:t>{}</w:t></w:r>",
             "\u{a0}".repeat(length as usize)
         )
     };
@@ -118,8 +122,8 @@ fn bars(out: &mut String, bars: &[Bar]) {
 
 fn start_table(out: &mut String, percents: impl Iterator<Item = u32>) {
     *out += &format!(
-        "<w:tbl><w:tblPr><w:tblStyle w:val=\"Ruled\"/><w:tblW w:w=\"{WIDTH}\" w:type=\"dxa\"/>\
-         <w:tblLayout w:type=\"fixed\"/></w:tblPr><w:tblGrid>"
+        "<w:tbl><w:tblPr><w:tblStyle w:val=\"Ruled\"/><w:tblW w:w=\"{WIDTH}\" \
+         w:type=\"dxa\"/><w:tblLayout w:type=\"fixed\"/></w:tblPr><w:tblGrid>"
     );
     out.extend(percents.map(|it| format!("<w:gridCol w:w=\"{}\"/>", WIDTH * it / 100)));
     *out += "</w:tblGrid>";
@@ -133,7 +137,8 @@ fn row(out: &mut String, is_short: bool, cells: impl Iterator<Item = String>) {
 
 /// Word would join two tables that have no paragraph between them.
 fn end_table(out: &mut String) {
-    *out += "</w:tbl><w:p><w:pPr><w:spacing w:before=\"0\" w:after=\"0\" w:line=\"100\" w:lineRule=\"exact\"/></w:pPr></w:p>";
+    *out += "</w:tbl><w:p><w:pPr><w:spacing w:before=\"0\" w:after=\"0\" w:line=\"100\" \
+             w:lineRule=\"exact\"/></w:pPr></w:p>";
 }
 
 pub fn paragraph(style: &str, runs: &str) -> String {

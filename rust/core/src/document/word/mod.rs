@@ -18,9 +18,10 @@ const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 const SETTINGS: &str = "<w:updateFields w:val=\"true\"/><w:compat><w:compatSetting w:name=\"compatibilityMode\" \
     w:uri=\"http://schemas.microsoft.com/office/word\" w:val=\"15\"/></w:compat>";
 
-const BULLETS: &str = "<w:abstractNum w:abstractNumId=\"1\"><w:lvl w:ilvl=\"0\"><w:numFmt w:val=\"bullet\"/>\
-    <w:lvlText w:val=\"•\"/><w:pPr><w:ind w:left=\"280\" w:hanging=\"280\"/></w:pPr></w:lvl></w:abstractNum>\
-    <w:num w:numId=\"1\"><w:abstractNumId w:val=\"1\"/></w:num>";
+const BULLETS: &str = "<w:abstractNum w:abstractNumId=\"1\"><w:lvl w:ilvl=\"0\"><w:numFmt \
+                       w:val=\"bullet\"/><w:lvlText w:val=\"•\"/><w:pPr><w:ind w:left=\"280\" \
+                       w:hanging=\"280\"/></w:pPr></w:lvl></w:abstractNum><w:num \
+                       w:numId=\"1\"><w:abstractNumId w:val=\"1\"/></w:num>";
 
 pub fn file(document: &Document) -> ZipResult<Vec<u8>> {
     let logo = format!("logo.{}", image_kind(&document.logo));
@@ -61,11 +62,12 @@ fn part(root: &str, content: &str) -> String {
 fn relationships(targets: &[(&str, String)]) -> String {
     let all = String::from_iter(targets.iter().map(|(kind, target)| {
         format!(
-            "<Relationship Id=\"{kind}\" Type=\"{SCHEMAS}/officeDocument/2006/relationships/{kind}\" \
-             Target=\"{target}\"/>"
+            "<Relationship Id=\"{kind}\" \
+             Type=\"{SCHEMAS}/officeDocument/2006/relationships/{kind}\" Target=\"{target}\"/>"
         )
     }));
     format!(
-        "{DECLARATION}<Relationships xmlns=\"{SCHEMAS}/package/2006/relationships\">{all}</Relationships>"
+        "{DECLARATION}<Relationships \
+         xmlns=\"{SCHEMAS}/package/2006/relationships\">{all}</Relationships>"
     )
 }

@@ -46,7 +46,9 @@ start_other <- function(type) {
   ))
 }
 
-for (process in lapply(names(subjects), start, "one", 1L)) process$wait()
+# Some tests count the variables, so both runs have as many.
+first <- lapply(names(subjects), start, "one", 1L, env = c(LD_PRELOAD = ""))
+for (process in first) process$wait()
 for (type in names(subjects)) {
   for (seconds in if (!dir.exists(folder(type, "four"))) seconds_to_kills) {
     start_other(type)$wait(1000 * seconds)$signal(tools::SIGKILL)

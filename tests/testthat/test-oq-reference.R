@@ -35,7 +35,7 @@ test_that("a file can be copied as one's own, reused and replayed", {
   expect_equal(oq$suites$origin, c("expectations", "reference"))
   expect_equal(unique(oq$results$status), "pass")
   project <- tempfile()
-  suppressMessages(oq_replay(oq, "MASS", basename(file), project))
+  utils::capture.output(oq_replay(oq, "MASS", basename(file), project))
   expect_true(file.exists(file.path(project, "files", "reference", basename(file))))
   skip_if_not(has_namespaces)
   expect_true(all(record("MASS", types = "reference", reuse = oq)$details$reused))

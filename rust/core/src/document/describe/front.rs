@@ -72,7 +72,7 @@ fn approvals(Subject { signatures, cover, seal, .. }: &Subject) -> Vec<Block> {
     let is_open =
         |role: &&Meaning| !own.iter().any(|it| it.meaning == Some(**role) && it.state.is_sound());
     let open = cover.must_sign.as_deref().unwrap_or(usual).iter().filter(is_open);
-    let state = if *seal == Seal::Inside { "\n" } else { "not signed\n" };
+    let state = if *seal == Seal::Inside { "\n\u{a0}" } else { "not signed\n\u{a0}" };
     let open =
         open.map(|it| [word(it).into(), "".into(), "".into(), Text::styled(Style::Muted, state)]);
     let note = (*seal == Seal::Inside).then(|| {

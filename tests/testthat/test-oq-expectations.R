@@ -103,13 +103,14 @@ test_that("each E() is a row, and the print, the report and the tables show it",
   expect_equal(csv$description[[3]], paste0("'", hostile_text))
   page <- xml2::read_html(file.path(bundle, "report.html"))
   text <- function(path) {
-    xml2::xml_text(xml2::xml_find_all(page, paste0("//section[@id='expectations']", path)))
+    sections <- "//section[@id='expectations' or @id='met']"
+    xml2::xml_text(xml2::xml_find_all(page, paste0(sections, path)))
   }
-  expect_equal(paste(text("//dt"), text("//dd")), c("best 1", "bad 1", "fail 1"))
-  expect_equal(text("//td[2]"), c("fail", "bad", "best"))
+  expect_equal(text("//tr[not(td[3])]/td"), c("best", "1", "bad", "1", "fail", "1"))
+  expect_equal(text("//tr[td[3]]/td[2]"), c("fail", "bad", "best"))
   expect_equal(text("//td[3]"), rev(oq$cases$expected))
   expect_equal(text("//td[4]/code"), rev(oq$cases$observed))
-  expect_match(text("//td[1]")[[1]], hostile_text, fixed = TRUE)
+  expect_match(text("//tr[td[3]]/td[1]")[[1]], hostile_text, fixed = TRUE)
   expect_match(xml2::xml_text(page), "1 expectation passed with an outcome that is labelled bad")
 })
 

@@ -71,7 +71,7 @@ test_that("a full disk is a clear error, and the journal stays readable", {
   lib <- install_package("wordy", topics)
   disk <- withr::local_tempdir()
   caller <- start_caller(prefix = in_own_mounts, bquote({
-    system2("mount", c("-t tmpfs -o size=280k none", .(disk)))
+    system2("mount", c("-t tmpfs -o size=350k none", .(disk)))
     error <- tryCatch(oq_record("wordy", .(lib), jobs = 1, dir = .(disk)), error = identity)
     cat(class(error)[[1]], conditionMessage(error), valpack:::read_record(.(disk))$results$status)
   }))

@@ -47,7 +47,7 @@ test_that("each unit and case has what it reached, and each export its evidence"
   bundle <- bundle_of(oq)
   report <- xml2::read_html(file.path(bundle, "report.html"))
   cells <- xml2::xml_text(xml2::xml_find_all(report, "//section[@id='exports']//td"))
-  expect_equal(cells[[4L]], "2in_failure, never<b>")
+  expect_equal(cells[5:6], c("Not reached", "in_failure, never<b>"))
   expect_equal(utils::read.csv(file.path(bundle, "exports.csv"))$evidence, oq$exports$evidence)
   expect_equal(oq_read(bundle)$reached, oq$reached)
 })

@@ -74,7 +74,7 @@ test_that("a bundle files the trace of its own packages only", {
   expect_equal(hits[c("function", "unit", "calls")], as.data.frame(trace$hits[c(2L, 6L, 9L)]))
   report <- xml2::read_html(file.path(bundle, "report.html"))
   cells <- xml2::xml_text(xml2::xml_find_all(report, "//section[@id='trace']//td"))
-  expect_equal(cells, c("filed", "1 of 2", "never<b>", "twice", "directly", "a"))
+  expect_equal(cells, c("filed", "1 of 2", "never<b>", "filed::twice", "directly", "a"))
   expect_message(oq_verify(bundle), "matches") |> suppressMessages()
 
   install_package("filed", list(a = "twice(2)"), lib = lib)

@@ -25,8 +25,7 @@ oq_document(
 
 \item{...}{Must be empty.}
 
-\item{detail}{\code{"summary"} leaves out the appendices, the logs and the expectations that are
-plainly met, and says so.}
+\item{detail}{\code{"summary"} leaves out the appendices and the failures' logs, and says so.}
 
 \item{title, number, organisation}{For page one. The defaults are the plan's.}
 

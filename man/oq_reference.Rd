@@ -10,7 +10,7 @@ oq_reference(packages = NULL)
 \item{packages}{Names of packages. The default is all that have any.}
 }
 \value{
-A tibble with a row for each \code{package}, \code{function} and \code{file}, and the number of \code{checks}.
+A tibble of each \code{package}, \code{function} and \code{file}, with the number of \code{checks}.
 }
 \description{
 \code{oq_record(types = "reference")} checks functions of base, stats, survival and other packages

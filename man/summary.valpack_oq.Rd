@@ -29,8 +29,8 @@ it was filed with.}
 \code{plot()} returns the record, invisibly.
 }
 \description{
-A record also knits: in R Markdown or Quarto, a chunk that ends with it renders as the sections of
-\code{\link[=oq_document]{oq_document()}}. The chunk option \code{valpack.accepted} takes a deviation log, and
+A record also knits: in R Markdown or Quarto, a chunk that ends with it renders as the sections
+of \code{\link[=oq_document]{oq_document()}}. The chunk option \code{valpack.accepted} takes a deviation log, and
 \code{valpack.detail = "full"} adds the appendices. For a report with text of your own, start from
 \code{rmarkdown::draft("report.Rmd", "qualification", "valpack")}.
 }

@@ -6,7 +6,7 @@
 \alias{valpack-package}
 \title{valpack: Record What Happens When the Code of Installed Packages Runs}
 \description{
-Runs the examples, tests and vignettes of installed packages in separate R processes and records what really happened, as evidence for the operational qualification of a package library. Code that did not run is never recorded as a pass, and trouble in the tool is never recorded as a package's failure. Expectations state which answers are right. A record can be resumed, compared with another, and written as a sealed bundle with a report.
+Runs the examples, tests and vignettes of installed packages in separate R processes and records what really happened, as evidence for the operational qualification of a package library. Code that did not run is never recorded as a pass, and trouble in the tool is never recorded as a package's failure. Expectations state which answers are right. A run can follow a plan, be resumed and compared with another, and be filed as a sealed and signed bundle with a report in Word, PDF or HTML.
 }
 \author{
 \strong{Maintainer}: The valpack authors \email{maintainers@valpack.invalid}

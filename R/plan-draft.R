@@ -119,10 +119,10 @@ planned_uses <- function(plan) {
 
 announce_draft <- function(uses, path) {
   is_resolved <- !is.na(uses$package)
-  counts <- c(length(unique(uses$package[is_resolved])), sum(is_resolved & !is.na(uses[[2L]])))
-  cli::cli_alert_success(
-    "Wrote {.path {path}}, with {counts[1]} package{?s} and {counts[2]} requirement{?s}."
-  )
+  cli::cli_alert_success(paste(
+    "Wrote {.path {path}}, with {length(setdiff(uses$package, NA))} package{?s}",
+    "and {sum(is_resolved & !is.na(uses[['function']]))} requirement{?s}."
+  ))
   announce_uses(uses[!is_resolved, ], "Not resolved:")
 }
 

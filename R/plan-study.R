@@ -14,7 +14,12 @@ uses_in_study <- function(folder, installed) {
   gather <- function(part) unlist(lapply(scans, `[[`, part))
   index <- package_index(installed)
   # A script may rely on another, which has defined or attached something.
-  study <- list(attached = index$search_path(gather("attached")), own = unique(gather("functions")))
+  # What only another file attaches is likelier meant than R's own function of that name.
+  path <- c(index$search_path(gather("attached")), usual_search_path)
+  names <- unique(unlist(lapply(scans, function(scan) scan$uses$name)))
+  study <- list(
+    names = names, packages = index$first_with(names, path), own = unique(gather("functions"))
+  )
   found <- Map(resolve_scan, scans, files, MoreArgs = list(study, index))
   column <- function(name) as.character(unlist(lapply(found, `[[`, name)))
   group_uses(column("package"), column("name"), column("place"))
@@ -23,10 +28,9 @@ uses_in_study <- function(folder, installed) {
 resolve_scan <- function(scan, file, study, index) {
   uses <- scan$uses
   is_bare <- is.na(uses$package)
-  attached <- index$search_path(scan$attached)
-  # What only another file attaches is likelier meant than R's own function of that name.
-  path <- unique(c(attached, study$attached, usual_search_path))
-  uses$package[is_bare] <- index$first_with(uses$name[is_bare], path)
+  uses$package[is_bare] <- index$first_with(uses$name[is_bare], index$search_path(scan$attached))
+  is_left <- is.na(uses$package)
+  uses$package[is_left] <- study$packages[match(uses$name[is_left], study$names)]
   uses$package[uses$name %in% scan$functions & is_bare] <- NA
   is_own <- is_bare & uses$name %in% c(scan$variables, study$own)
   is_variable <- is_own & !uses$is_called
@@ -58,11 +62,11 @@ group_uses <- function(package, name, place) {
 # Answers questions about installed packages, and reads each one's files once.
 package_index <- function(installed) {
   remembering <- function(read) {
-    known <- new.env()
+    known <- list()
     function(package) {
       if (is.null(known[[package]])) {
         path <- installed[package]
-        known[[package]] <- as.character(if (!is.na(path)) read(unname(path)))
+        known[[package]] <<- as.character(if (!is.na(path)) read(unname(path)))
       }
       known[[package]]
     }
@@ -78,7 +82,7 @@ package_index <- function(installed) {
     packages = names(installed), search_path = search_path,
     first_with = function(names, path) {
       exports <- lapply(path, function(package) offered(package)[offered(package) %in% names])
-      rep(path, lengths(exports))[match(names, unlist(exports))]
+      rep(as.character(path), lengths(exports))[match(names, unlist(exports))]
     },
     has_function = function(packages, names) {
       has <- logical(length(names))

@@ -2,7 +2,7 @@
 # They show the first constant of its byte code, whatever the instructions do.
 
 operations <- vapply(
-  c("CALLSPECIAL", "GOTO", "POP", "RETURN"),
+  c("LDCONST", "BRIFNOT", "CALLSPECIAL", "GOTO", "POP", "RETURN"),
   function(name) as.integer(asNamespace("compiler")[[paste0(name, ".OP")]]), 0L
 )
 

@@ -81,7 +81,7 @@ arm <- function(fun, name) {
   step <- counting_step
   step[[c(4L, 3L, 2L)]] <- as.name(name)
   is_compiled <- typeof(code_of(fun)) == "bytecode"
-  code <- if (is_compiled) spliced(code_of(fun), step)
+  code <- if (is_compiled) spliced(code_of(fun), step, switch_of(name))
   if (is.null(code)) code <- around(fun, step)
   if (!is_compiled) print_without_byte_code()
   attr(code, "valpack") <- name
@@ -89,15 +89,22 @@ arm <- function(fun, name) {
   with_code(fun, code)
 }
 
+# Counting every call of an inner function would be most of the cost. With an export, it matters
+# whether any call at all was direct. What is exported is not known until the package is loaded.
+switch_of <- function(name) {
+  may_pause <- isTRUE(watch$may_pause) && !is_loading() && !is_exported(name)
+  if (may_pause) .Call(probe$switch, as.name(name)) else TRUE
+}
+
 operand_counts <- as.integer(asNamespace("compiler")$Opcodes.argc)
 
 # around() takes a second level of evaluation for each call, which halves how deep code can recurse.
 # This does not. NULL if a loop starts over at the first instruction.
-spliced <- function(code, step) {
+spliced <- function(code, step, switch) {
   bare <- byte_code(c(.Internal(bcVersion()), operations[["RETURN"]]), list(NULL))
   .Call(probe$lend_instructions, code, bare)
   instructions <- .Internal(disassemble(bare))[[2L]]
-  new <- .Call(probe$splice, code, instructions, step, operations, operand_counts)
+  new <- .Call(probe$splice, code, instructions, step, switch, operations, operand_counts)
   if (!is.null(new)) byte_code(new[[1L]], new[[2L]])
 }
 

@@ -27,6 +27,7 @@ watch_package <- function(package, path, table, guarded = own_work) {
 
 start_watching <- function(batch) {
   table <- file.path(the$home, "reach")
+  watch$may_pause <- is.null(batch$tracing)
   if (!watch_package(batch$package, batch$path, table)) stop("cannot write ", table)
   for (event in c("onLoad", "attach")) {
     setHook(packageEvent(batch$package, event), function(...) report_reads("loading"))

@@ -1,7 +1,7 @@
 # What does not hold, as "package check: found".
 broken <- function(...) {
   checks <- oq_installation(...)
-  with(checks[checks$status != "pass", ], sprintf("%s %s: %s", package, check, found))
+  sprintf("%s %s: %s", checks$package, checks$check, checks$found)[checks$status != "pass"]
 }
 
 edit_description <- function(lib, package, old, new) {

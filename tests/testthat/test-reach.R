@@ -165,6 +165,16 @@ test_that("compiled code recurses as deep as it does unwatched", {
   )
 })
 
+test_that("a function that is called often is seen again in the next unit, and traced in full", {
+  lib <- install_package(
+    "cases", list(a = "many(100)", b = "many(1)"), compile = TRUE,
+    code = c("many <- function(n) for (i in seq_len(n)) .one()", ".one <- function() 1")
+  )
+  expect_equal(lengths(reached_by(record("cases", lib, jobs = 1))), c(a = 2L, b = 2L))
+  hits <- oq_trace("cases", lib.loc = lib, quiet = TRUE)$hits
+  expect_equal(sum(hits$calls[hits[["function"]] == ".one"]), 101)
+})
+
 test_that("a failure that happens only while the package is watched is not the package's", {
   oq <- expect_reasons(list(inconsistent = list(a = "stopifnot(!exists('.valpack_enter'))")))
   expect_equal(oq$attempts$status, c("fail", "pass"))

@@ -54,8 +54,9 @@ impl Table {
         })
     }
 
-    pub fn count(&self, row: usize, is_direct: bool) {
-        self.columns().calls[row][usize::from(is_direct)].fetch_add(1, Release);
+    /// Returns the number of such calls since they were last taken.
+    pub fn count(&self, row: usize, is_direct: bool) -> u64 {
+        self.columns().calls[row][usize::from(is_direct)].fetch_add(1, Release) + 1
     }
 
     /// The calls since the last time.

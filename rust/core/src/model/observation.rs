@@ -265,7 +265,7 @@ mod tests {
                 "handler_left_on": false, "package_attached": true, "used": [], "cases": [case],
                 "has_leftovers": false, "chunks": {"ran": 1, "withheld": 0},
                 "unwatched_guards": [{"condition": "a", "outcome": false, "packages": []}],
-                "reach": {"names": ["f"], "hits": [[0, 1, true, false]]}
+                "reach": {"names": ["f"], "hits": [[0, 1, true, false]]}, "calls": null
             })
         };
         let guard = json!({
@@ -282,12 +282,13 @@ mod tests {
         vec![
             json!({
                 "event": "listed", "units": units, "absent_suggests": [], "origin": null,
-                "left_out": 0, "exports": []
+                "left_out": 0, "exports": [], "namespaces": []
             }),
             json!({"event": "started"}),
             json!({"event": "read", "motive": "loading"}),
             account("ended"),
             account("exiting"),
+            json!({"event": "loaded", "error": null, "unresolved": []}),
             json!({"event": "pong"}),
             json!({"event": "forked", "warden": 1}),
             json!({"event": "trouble", "message": "m"}),

@@ -1,4 +1,4 @@
-# What an installed package offers, found without loading it. The worker has this file too.
+# What an installed package offers and needs, read without loading it. The worker has this file too.
 
 exports_of <- function(path) {
   declared <- read_if_there(path, "Meta", "nsInfo.rds")
@@ -10,6 +10,11 @@ exports_of <- function(path) {
   matching <- setdiff(matching, c(hooks, ".packageName", ".conflicts.OK", ".noGenerics"))
   names <- as.character(c(declared$exports, matching, intersect(declared$exportMethods, defined)))
   unique(names[!startsWith(names, ".__")])
+}
+
+packages_in_fields <- function(fields) {
+  entries <- unlist(strsplit(as.character(fields[!is.na(fields)]), ",", fixed = TRUE))
+  setdiff(trimws(sub("[(].*", "", entries)), c("", "R"))
 }
 
 read_if_there <- function(...) if (file.exists(file.path(...))) readRDS(file.path(...))

@@ -32,7 +32,7 @@ oq_plan <- function(from, path = "plan.yml",
   installed <- `names<-`(installed, basename(installed))[!duplicated(basename(installed))]
   scope <- scope_of(check_strings(from), installed)
   uses <- scope$uses
-  if (!any(!is.na(uses$package))) abort("{.path {from}} uses no package.", "argument")
+  if (all(is.na(uses$package))) abort("{.path {from}} uses no package.", "argument")
   is_new <- !file.exists(path)
   if (is_new) engine(rs_write_plan, draft_of(scope, installed), path)
   uses$planned <- paste(uses$package, uses[["function"]]) %in% planned_uses(read_plan(path))
@@ -65,12 +65,7 @@ scope_of <- function(from, installed) {
 packages_in_description <- function(file) {
   fields <- unless_error(read.dcf(file, c("Depends", "Imports")))
   if (is.null(fields)) abort("{.path {file}} is neither a lockfile nor a DESCRIPTION.", "argument")
-  packages_in_field(fields)
-}
-
-packages_in_field <- function(fields) {
-  entries <- unlist(strsplit(as.character(fields[!is.na(fields)]), ",", fixed = TRUE))
-  setdiff(trimws(sub("[(].*", "", entries)), c("", "R"))
+  packages_in_fields(fields)
 }
 
 draft_of <- function(scope, installed) {

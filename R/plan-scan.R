@@ -1,5 +1,5 @@
-# Reads one file of a study for the names in it. This works on the parser's table of tokens, since a
-# walk through each call would take ten times as long.
+# Reads one file of a study for the names in it. This works on the parser's table of tokens, which
+# spares a walk through each call.
 
 attaching_calls <- c("library", "require", "p_load")
 

@@ -105,12 +105,12 @@ functions_of <- function(path) {
 # Its Depends. tidyverse and its like also attach the packages in a variable `core`.
 attached_with <- function(path) {
   description <- readRDS(file.path(path, "Meta", "package.rds"))$DESCRIPTION
-  imports <- packages_in_field(description["Imports"])
+  imports <- packages_in_fields(description["Imports"])
   is_collection <- length(imports) > 4L && "core" %in% names_in_database(path, "R", basename(path))
   core <- if (is_collection) {
     objects <- new.env()
     lazyLoad(file.path(path, "R", basename(path)), objects, function(names) names == "core")
     unless_error(objects$core)
   }
-  c(packages_in_field(description["Depends"]), if (is.character(core)) intersect(core, imports))
+  c(packages_in_fields(description["Depends"]), if (is.character(core)) intersect(core, imports))
 }

@@ -1,10 +1,5 @@
 # Evidence on absent packages: which were looked for, and which an error is tied to.
 
-packages_in_fields <- function(fields) {
-  entries <- unlist(strsplit(fields[!is.na(fields)], ",", fixed = TRUE))
-  setdiff(trimws(sub("[(].*", "", entries)), c("", "R"))
-}
-
 not_installed <- function(packages) {
   # file.exists() reads a file's time too, and a new time would count against reuse.
   is_installed <- function(package) {

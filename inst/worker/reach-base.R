@@ -2,10 +2,11 @@
 
 # What is inside these may never run, or is a case of its own.
 unsure_calls <- c(
-  "function", "~", "quote", "bquote", "expression", "substitute", "alist", "delayedAssign", "E"
+  "function", "~", "quote", "bquote", "expression", "substitute", "alist", "delayedAssign", "E",
+  "try", "tryCatch", "for", "repeat"
 )
 # Of these, only the first part is sure to run.
-branching_calls <- c("if", "switch", "&&", "||", "while", "tryCatch")
+branching_calls <- c("if", "switch", "&&", "||", "while")
 
 # An assignment to names(x) calls `names<-`.
 sure_calls <- function(code, is_assigned = FALSE) {

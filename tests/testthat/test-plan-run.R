@@ -73,7 +73,9 @@ test_that("for base, the calls in a unit's own code count, and the record says s
     requirement("B", "functions: base::names<-"), requirement("C", "functions: base::sort")
   )
   write_files(dirname(plan), list("base/a.R" = c(
-    "x <- 1", "names(x) <- 'a'", "f <- function() sort(x)", "E(rev(1:2), 2:1)"
+    "x <- 1", "names(x) <- 'a'", "f <- function() sort(x)", "E(rev(1:2), 2:1)",
+    "for (i in NULL) sort(x)", "try({ stop(); sort(x) }, silent = TRUE)",
+    "tryCatch({ stop(); sort(x) }, error = identity)", "repeat { break; sort(x) }"
   )))
   oq <- run_plan(plan)
   expect_equal(outcomes(oq), c(A = "met", B = "met", C = "no evidence"))
